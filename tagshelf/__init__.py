@@ -1,0 +1,1 @@
+"""Turns product titles and web pages into product knowledge, with people in the loop."""

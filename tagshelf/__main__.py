@@ -1,0 +1,3 @@
+from tagshelf.cli import main
+
+main(prog_name="tagshelf")
