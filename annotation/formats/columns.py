@@ -1,0 +1,141 @@
+"""Which column holds what, and how a cell becomes a field of a row."""
+
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annotation.codes import INDUSTRIES
+from annotation.formats import limits
+from annotation.formats.rows import TitleRow
+from annotation.formats.tables import Aliases, find_column, key, list_names, whole_number
+from foundation.errors import Refused
+
+
+def _names(listed: str) -> list[str]:
+    return listed.split(", ")
+
+
+# The best name comes first. Shops write their headers in their own language.
+FIELDS: Aliases = {
+    "title": _names(
+        "title, product title, item title, listing title, text, product name, item name, name, "
+        "titles, titel, titre, título, titolo, produktname, artikelname, nom, nombre, nome, naam, "
+        "nazwa, namn, navn, имя, 名前, 商品名, 名称"
+    ),
+    "id": _names(
+        "source id, product id, item id, offer id, id, sku, variant sku, handle, url handle, asin, "
+        "gtin, ean, upc, barcode, isbn, artikelnummer"
+    ),
+    "url": _names("url, link, product url, product link, permalink"),
+    "brand": _names(
+        "brand, brands, brand name, vendor, manufacturer, marke, marken, hersteller, marque, "
+        "marques, marca, marcas, marchi, merk, merken"
+    ),
+    "category": _names(
+        "category, categories, category label, category name, product type, product category, "
+        "google product category, kategorie, kategorien, catégorie, catégories, categoría, "
+        "categorías, categoria, categorias, categorie, categorieën"
+    ),
+    "industry": _names("industry, industry code"),
+    "quantity": _names("clicks, click count, quantity, qty, views, klicks, clics"),
+}
+KNOWN_KEYS = frozenset(key(name) for names in FIELDS.values() for name in names)
+
+_INDUSTRY_CODES = {key(name): code for code, full in INDUSTRIES.items() for name in (code, full)}
+# PostgreSQL stores neither of these, and they only come from damaged files.
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+class UnclearColumns(Refused):
+    """No column is plainly the title, so the user has to choose one from `header`."""
+
+    def __init__(self, header: Sequence[str]) -> None:
+        super().__init__(
+            f"It is unclear which column holds the titles: {list_names(header)}. "
+            "Choose one, or call it “title”."
+        )
+        self.header = list(header)
+
+
+def choose(
+    header: Sequence[str], chosen: Mapping[str, str], fields: Aliases = FIELDS
+) -> dict[str, int]:
+    """Find each field's column. What the user chose comes before any guess."""
+    columns = {}
+    for name, column in chosen.items():
+        if name not in FIELDS:
+            raise Refused(f"“{name}” is not a field. Use one of {', '.join(FIELDS)}.")
+        if column:
+            position = header.index(column) if column in header else find_column(header, [column])
+            if position is None:
+                raise Refused(f"There is no column “{column}”, only {list_names(header)}.")
+            columns[name] = position
+    for name, names in fields.items():
+        position = None if name in chosen else find_column(header, names)
+        if position is not None and position not in columns.values():
+            columns[name] = position
+    if "title" not in columns and "title" not in chosen:
+        likely = [i for i, name in enumerate(header) if "title" in key(name)]
+        if len(likely) == 1:
+            columns["title"] = likely[0]
+    if "title" not in columns and not {"id", "quantity"} <= columns.keys():
+        raise UnclearColumns(header)
+    return columns
+
+
+def title_row(line: int, text: str, cells: Mapping[str, Any] | None = None) -> TitleRow:
+    """Check a title and the other fields' cells. Only a click log's row may lack the title."""
+    if len(text) > limits.MAX_TITLE_CHARACTERS or not text.isprintable():
+        storable(text, "title", limits.MAX_TITLE_CHARACTERS)
+    row = TitleRow(line, text)
+    if cells:
+        _fill(row, cells)
+    if not text.strip():
+        is_click = cells and "title" not in cells and row.source_id and row.quantity is not None
+        if not is_click:
+            raise Refused("The title is empty.")
+    return row
+
+
+def _fill(row: TitleRow, cells: Mapping[str, Any]) -> None:
+    for name, cell in cells.items():
+        if name == "title" or not (value := _as_text(cell)):
+            continue
+        if name == "quantity":
+            row.quantity = whole_number(value)
+            if row.quantity > limits.MAX_QUANTITY:
+                raise Refused(f"The quantity {value} is above {limits.MAX_QUANTITY:,}.")
+        elif name == "industry":
+            row.industry = industry_code(storable(value, name))
+        elif name == "id":
+            row.source_id = storable(value, name)
+        elif name == "url":
+            row.url = storable(value, "URL", limits.MAX_URL_CHARACTERS)
+        elif name == "brand":
+            row.brand = storable(value, name)
+        else:
+            row.category = storable(value, name)
+
+
+def _as_text(cell: Any) -> str:
+    """JSON gives numbers, lists of categories and objects such as {"name": "Acme"}."""
+    if isinstance(cell, str):
+        return cell.strip()
+    if isinstance(cell, list):
+        cell = cell[0] if cell else None
+    if isinstance(cell, dict):
+        cell = cell.get("name")
+    return str(cell).strip() if isinstance(cell, str | int | float) else ""
+
+
+def industry_code(value: str) -> str:
+    """A standard industry's code, from its code or name. Other values stay as written."""
+    return value if value in INDUSTRIES else _INDUSTRY_CODES.get(key(value), value)
+
+
+def storable(value: str, what: str, limit: int = limits.MAX_NAME_CHARACTERS) -> str:
+    if len(value) > limit:
+        raise Refused(f"The {what} has {len(value):,} characters; the limit is {limit:,}.")
+    if _UNSTORABLE.search(value):
+        raise Refused(f"The {what} holds a NUL character or half of an emoji. Remove it.")
+    return value
