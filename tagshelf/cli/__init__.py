@@ -12,7 +12,6 @@ COMMANDS = {
     "demo": ("server", "demo"),
     "serve": ("server", "serve"),
     "worker": ("server", "worker"),
-    "scheduler": ("server", "scheduler"),
     "import": ("data", "import_files"),
     "export": ("data", "export"),
     "retrain": ("projects", "retrain"),

@@ -1,0 +1,128 @@
+"""Storing answers, and working out an item's agreed label from them."""
+
+from collections.abc import Mapping
+from typing import Any
+from uuid import UUID
+
+from django.contrib.auth.models import User
+from django.db import IntegrityError, transaction
+
+from annotation import assignments, labels
+from annotation.labels import Value
+from annotation.models import Annotation, Assignment, Item, Project
+from annotation.spans import check_spans
+from foundation.errors import Conflict, Refused
+
+Kind = Annotation.Kind
+
+
+def clean(item: Item, value: Mapping[str, Any]) -> Value:
+    """Check a label against its item, and return it in the form in which equal labels are equal."""
+    if item.project.has_titles:
+        if "spans" not in value:
+            raise Refused("A title's label needs `spans`, even if that list is empty.")
+        codes = list(item.project.term_types.values_list("code", flat=True))
+        return labels.span_value(check_spans(item.text, labels.spans_of(value), codes))
+    if "nodes" not in value:
+        raise Refused("A page's label needs `nodes`, even if that list is empty.")
+    if unknown := set(value["nodes"]) - {row[0] for row in item.body.nodes}:
+        raise Refused(f"This page has no node {min(unknown)}.")
+    return labels.node_value(value["nodes"], value.get("off_topic", False))
+
+
+def submit(
+    project: Project,
+    assignment: Assignment,
+    value: Mapping[str, Any],
+    key: UUID | None = None,
+    seconds: float | None = None,
+) -> Annotation:
+    """Store an answer, or a correction of one. Sending the same `key` again stores nothing new.
+
+    An answer is never turned away for being late: if the item has moved on, it is kept in the
+    item's history without counting.
+    """
+    with transaction.atomic():
+        item = Item.everything.select_for_update().get(pk=assignment.item_id)
+        item.project = project
+        earlier = list(item.annotations.order_by("pk"))
+        if key and (repeat := next((a for a in earlier if a.key == key), None)):
+            return repeat
+        annotation = Annotation(
+            project=project,
+            item=item,
+            author_id=assignment.annotator_id,
+            value=clean(item, value),
+            round=assignment.round,
+            began_from=assignment.prelabel,
+            seconds=seconds,
+            key=key,
+        )
+        annotation.kind = _close(assignment, item, earlier)
+        _store(annotation)
+        if annotation.kind == Kind.ANSWER:
+            _agree(item, [*earlier, annotation])
+    return annotation
+
+
+def _store(annotation: Annotation) -> None:
+    try:
+        annotation.save(force_insert=True)
+    except IntegrityError as error:
+        raise Conflict(f"The key {annotation.key} belongs to another answer.") from error
+
+
+def _close(assignment: Assignment, item: Item, earlier: list[Annotation]) -> Annotation.Kind:
+    """Mark the assignment as answered, and say what its answer counts as."""
+    State = Assignment.State
+    own = Assignment.objects.filter(item=item, annotator=assignment.annotator_id)
+    live = own.filter(state__in=[State.LEASED, State.DONE], round=assignment.round)
+    holds_place = live.update(state=State.DONE)
+    if assignment.is_check:
+        return Kind.CHECK
+    decided = any(a.kind == Kind.REVIEW and a.round == item.round for a in earlier)
+    if decided or assignment.round != item.round or item.state not in Item.VISIBLE:
+        return Kind.LATE
+    if holds_place:
+        return Kind.ANSWER
+    if not assignments.take_slot(item.project, item):
+        return Kind.LATE
+    own.exclude(pk=assignment.pk).update(state=State.RELEASED)
+    own.filter(pk=assignment.pk).update(state=State.DONE)
+    return Kind.ANSWER
+
+
+def current_answers(item: Item, annotations: list[Annotation]) -> list[Annotation]:
+    """Each person's latest answer in the item's round. `annotations` are oldest first."""
+    counted = (a for a in annotations if a.kind == Kind.ANSWER and a.round == item.round)
+    return list({answer.author_id: answer for answer in counted}.values())
+
+
+def _agree(item: Item, annotations: list[Annotation]) -> None:
+    answers = current_answers(item, annotations)
+    if len(answers) < item.wanted:
+        return
+    row = Item.everything.filter(pk=item.pk)
+    if all(answer.value == answers[0].value for answer in answers):
+        row.update(state=Item.State.DONE, label=annotations[-1], slots=0)
+    else:
+        row.update(state=Item.State.DISPUTED, label=None, slots=0)
+
+
+def decide(item: Item, reviewer: User, value: Mapping[str, Any]) -> Annotation:
+    """Make `value` the item's label on a reviewer's word, whatever state the item was in."""
+    with transaction.atomic():
+        row = Item.objects.filter(pk=item.pk)
+        annotation = Annotation.objects.create(
+            project_id=item.project_id,
+            item=item,
+            author=reviewer,
+            kind=Kind.REVIEW,
+            round=row.select_for_update().values_list("round", flat=True).get(),
+            value=clean(item, value),
+        )
+        row.update(state=Item.State.DONE, label=annotation, slots=0)
+        item.assignments.filter(state=Assignment.State.LEASED, is_check=False).update(
+            state=Assignment.State.RELEASED
+        )
+    return annotation

@@ -1,0 +1,12 @@
+"""This app's jobs. Its subpackages register theirs when imported here."""
+
+from datetime import timedelta
+
+from annotation import assignments
+from jobs.registry import handler
+from jobs.running import Run
+
+
+@handler("annotation.release", "Take back abandoned items", "quick", every=timedelta(minutes=1))
+def release(run: Run) -> None:
+    assignments.release_expired()

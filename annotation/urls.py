@@ -1,0 +1,12 @@
+from django.urls import path
+
+from annotation import colors, jobviews
+from annotation.access import API, PAGE
+
+urlpatterns = [
+    path(PAGE + "types.css", colors.stylesheet, name="type-colors"),
+    path(PAGE + "jobs/", jobviews.job_list, name="jobs"),
+    path(API + "jobs/", jobviews.JobList.as_view(), name="api-jobs"),
+    path(API + "jobs/<int:pk>/", jobviews.JobDetail.as_view(), name="api-job"),
+    path(API + "jobs/<int:pk>/cancel/", jobviews.JobCancel.as_view(), name="api-job-cancel"),
+]

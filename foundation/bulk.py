@@ -1,0 +1,41 @@
+"""Writing many rows: without model instances, and in transactions too short to stall anyone."""
+
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+from django.db import connection, models
+
+T = TypeVar("T")
+
+
+def batches(rows: Iterable[T], size: int) -> Iterator[list[T]]:
+    iterator = iter(rows)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def write_batches(rows: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+    """Batches for a loop that writes each one in a transaction of its own.
+
+    SQLite has one writer, and those who wait for it poll. A loop that takes the lock again at
+    once would starve them, so this one pauses between batches.
+    """
+    for number, batch in enumerate(batches(rows, size)):
+        if number and connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(0.03)
+        yield batch
+
+
+def insert(
+    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+) -> None:
+    """Insert rows of database-ready values, and pass over those that are already there."""
+    quote = connection.ops.quote_name
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) "
+            f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING",
+            list(rows),
+        )

@@ -1,0 +1,31 @@
+// The one function through which pages talk to the server.
+
+export class ApiError extends Error {
+  /** `status` is 0 when the server could not be reached. */
+  constructor(status, { code, message, fields = {} }) {
+    super(message);
+    Object.assign(this, { status, code, fields });
+  }
+}
+
+/** Send JSON, or a FormData as it is. Resolves to the answer's JSON, or throws an ApiError. */
+export async function request(method, url, body) {
+  const headers = { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "" };
+  if (body !== undefined && !(body instanceof FormData)) {
+    headers["Content-Type"] = "application/json";
+    body = JSON.stringify(body);
+  }
+  let response;
+  try {
+    response = await fetch(url, { method, headers, body });
+  } catch {
+    throw new ApiError(0, { code: "offline", message: "The server cannot be reached." });
+  }
+  const answer = await response.json().catch(() => null);
+  if (response.ok) return answer;
+  const error = answer?.error ?? { code: "failed", message: `The server answered ${response.status}.` };
+  if (error.code === "not_authenticated" || error.message.startsWith("CSRF")) {
+    Object.assign(error, { code: "signed_out", message: "Your sign-in has expired. Sign in again." });
+  }
+  throw new ApiError(response.status, error);
+}
