@@ -22,13 +22,11 @@ def spans(text, **words):
 
 
 def add_title(project, text, label=None, industry="na", **fields):
-    return _add(
-        project, text, Item.digest_of(text.encode(), industry), label, industry=industry, **fields
-    )
+    return _add(project, text, Item.digest_of(text.encode()), label, industry=industry, **fields)
 
 
 def add_page(project, nodes=PACKING_LIST, label=None, interest="hiking", url="", **fields):
-    digest = Item.digest_of(repr((nodes, url)).encode(), interest)
+    digest = Item.digest_of(repr((nodes, url)).encode())
     item = _add(project, "Packing list", digest, label, interest=interest, **fields)
     PageBody.objects.create(item=item, nodes=nodes, url=url)
     return item

@@ -90,7 +90,9 @@ class Item(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", "digest"], name="one_item_per_content")
+            models.UniqueConstraint(
+                fields=["project", "digest", "industry", "interest"], name="one_item_per_content"
+            )
         ]
         indexes = [
             models.Index(fields=["project", "-priority"], condition=Q(slots__gt=0), name="queue"),
@@ -100,9 +102,9 @@ class Item(models.Model):
         ]
 
     @staticmethod
-    def digest_of(content: bytes, group: str) -> str:
-        """Equal content in one group (a title's industry, a page's interest) is one item."""
-        return blake2b(group.encode() + b"\0" + content, digest_size=16).hexdigest()
+    def digest_of(content: bytes) -> str:
+        """Equal content with the same industry and interest is one item."""
+        return blake2b(content, digest_size=16).hexdigest()
 
 
 class PageBody(models.Model):
