@@ -1,0 +1,69 @@
+"""What a title model returns. Free of numpy, so that the web process can import it."""
+
+from collections.abc import Callable, Iterable
+from operator import attrgetter
+from typing import NamedTuple
+
+from foundation.errors import Refused
+
+Progress = Callable[[float, str], None]
+"""Told the share done and the stage in words. It may raise to cancel the work."""
+
+# F1 is highest when the bar is near half of F1 itself (Lipton, Elkan and Narayanaswamy 2014).
+SHOW_FROM = 0.38
+FRESH_WEIGHT = 0.4
+
+
+class EncoderUnavailable(Refused):
+    """The pretrained encoder is not on this machine and cannot be downloaded."""
+
+
+class Prediction(NamedTuple):
+    """`confidence` is the calibrated chance of being right; `votes` is the CRFs' vote share."""
+
+    start: int
+    end: int
+    label: str
+    confidence: float
+    votes: float
+
+
+class Parse(NamedTuple):
+    """The spans to show, the model's doubt from 0 to 1, and the runners-up."""
+
+    spans: tuple[Prediction, ...]
+    uncertainty: float
+    alternatives: tuple[Prediction, ...] = ()
+
+
+def quiet(done: float, stage: str) -> None:
+    """The progress callback of callers that want none."""
+
+
+def choose(candidates: Iterable[Prediction], by_vote: bool = False) -> Parse:
+    """Take the most confident spans that do not overlap, or those that most CRFs voted for."""
+    spans, alternatives = [], []
+    taken = 0  # a bit for each character
+    expected_errors = 0.0
+    for span in sorted(candidates, key=attrgetter("confidence"), reverse=True):
+        place = (1 << span.end) - (1 << span.start)
+        good = span.votes > 0.5 if by_vote else span.confidence >= SHOW_FROM
+        if good and not taken & place:
+            taken |= place
+            spans.append(span)
+            expected_errors += 1 - span.confidence
+        else:
+            alternatives.append(span)
+            expected_errors += span.confidence
+    uncertainty = expected_errors / (expected_errors + 3)
+    return Parse(tuple(sorted(spans)), uncertainty, tuple(alternatives))
+
+
+def join(best: Parse, fresh: Parse) -> Parse:
+    """Blend a `best` model's parse with that of a `fast` model that has seen newer labels."""
+    blended: dict[tuple[int, int, str], Prediction] = {}
+    for parse, weight in ((best, 1 - FRESH_WEIGHT), (fresh, FRESH_WEIGHT)):
+        for span in (*parse.spans, *parse.alternatives):
+            earlier = blended[span[:3]].confidence if span[:3] in blended else 0.0
+            blended[span[:3]] = span._replace(confidence=earlier + weight * span.confidence)
+    return choose(blended.values())
