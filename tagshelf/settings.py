@@ -1,6 +1,8 @@
 """Settings. Each one that an operator may change is an environment variable: docs/deployment.md."""
 
 import os
+from ipaddress import ip_network
+from datetime import timedelta
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -37,6 +39,7 @@ INSTALLED_APPS = [
     "django.contrib.humanize",
     "rest_framework",
     "drf_spectacular",
+    "axes",
     "foundation",
     "jobs",
     "accounts",
@@ -66,6 +69,32 @@ LOGIN_REDIRECT_URL = "/"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = env.str("TAGSHELF_TIME_ZONE", "UTC")
 USE_I18N = False
+
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+_PASSWORD_RULES = "django.contrib.auth.password_validation"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"{_PASSWORD_RULES}.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": f"{_PASSWORD_RULES}.UserAttributeSimilarityValidator"},
+    {"NAME": f"{_PASSWORD_RULES}.CommonPasswordValidator"},
+    {"NAME": f"{_PASSWORD_RULES}.NumericPasswordValidator"},
+]
+# Wrong passwords are counted by name: behind a proxy all share one address, and a guesser has many.
+AXES_LOCKOUT_PARAMETERS = ["username"]
+AXES_USERNAME_CALLABLE = "accounts.signin.throttled_name"
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
+# These ask for counting by address, and for a middleware whose work accounts.signin does.
+SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W006"]
+
+OIDC_ISSUER = env.str("TAGSHELF_OIDC_ISSUER", "")
+OIDC_CLIENT_ID = env.str("TAGSHELF_OIDC_CLIENT_ID", "")
+OIDC_CLIENT_SECRET = env.str("TAGSHELF_OIDC_CLIENT_SECRET", "")
+OIDC_NAME = env.str("TAGSHELF_OIDC_NAME", "single sign-on")
 
 # A wheel carries templates/ and static/ inside this package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent
@@ -129,10 +158,17 @@ CELERY_BROKER_URL = env.str("CELERY_BROKER_URL", "") or f"sqla+sqlite:///{HOME}/
 JOB_LEASE_SECONDS = env.float("TAGSHELF_JOB_LEASE_SECONDS", 60)
 METRICS_TOKEN = env.str("TAGSHELF_METRICS_TOKEN", "")
 
+# Networks that fetched pages and webhooks may be in, although they are not public.
+ALLOWED_NETWORKS = [ip_network(n.strip()) for n in env.list("TAGSHELF_ALLOWED_NETWORKS", default=[])]
+SEARXNG_URL = env.str("TAGSHELF_SEARXNG_URL", "").rstrip("/")
+BRAVE_KEY = env.str("TAGSHELF_BRAVE_KEY", "")
+BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
+
 DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
+        "accounts.tokens.TokenAuthentication",
         "rest_framework.authentication.SessionAuthentication",
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
