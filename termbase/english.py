@@ -42,3 +42,4 @@ AUXILIARIES = words(
 )
 CONJUNCTIONS = words("and or but nor so that which who when while if because though although where")
 PRONOUNS = words("i you we they he she it")
+SMALL_WORDS = DETERMINERS | PREPOSITIONS | AUXILIARIES | CONJUNCTIONS | PRONOUNS

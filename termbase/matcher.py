@@ -3,14 +3,18 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, compress, count, pairwise
 from typing import NamedTuple
 
 from annotation.spans import tokenize
 
-# On Latin text this gives the tokens of `tokenize`, several times faster.
-_LATIN_TOKEN = re.compile(r"([^\W_]+(?:(?:['’](?=[^\W\d_])|(?<=\d)[.,](?=\d))[^\W_]+)*|\S)")
-_NOT_LATIN = re.compile(r"[^\t\n\r -~\xa0-\xb1\xb4-\xb8\xba\xbb\xbf-\u024f\u2010-\u2027€™]")
+# Characters that `lower` folds completely. On lines made of these, the pattern below gives the
+# tokens of `tokenize` several times faster.
+_NOT_PLAIN = re.compile(r"[^\t\n\r -~\xa0-§©«-®°±¶·»¿-Þà-ÿ–—‘’“”•€]")
+_LETTER = "[a-z0-9à-öø-ÿ]"
+_PLAIN_TOKEN = re.compile(
+    rf"([^\s](?:(?<={_LETTER}){_LETTER}*+(?:(?:'(?=[a-zà-öø-ÿ])|[.,](?<=\d.)(?=\d)){_LETTER}++)*+)?+)"
+)
 
 
 class Match(NamedTuple):
@@ -20,21 +24,26 @@ class Match(NamedTuple):
     key: str
 
 
-def _fold_case(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-
-
 def split(text: str) -> tuple[list[str], list[int]]:
     """Return the folded tokens and their edges: token i is `edges[2*i]` to `edges[2*i + 1]`."""
-    if _NOT_LATIN.search(text):
-        spans = tokenize(text)
-        tokens = [text[start:end] for start, end in spans]
-        edges = [edge for span in spans for edge in span]
-    else:
-        pieces = _LATIN_TOKEN.split(text)
-        tokens = pieces[1::2]
-        edges = list(accumulate(map(len, pieces[:-1])))
-    return (_fold_case("\n".join(tokens)).split("\n") if tokens else []), edges
+    words: list[str] = []
+    edges: list[int] = []
+    at = 0
+    while at < len(text):
+        odd = _NOT_PLAIN.search(text, at)
+        line_start = max(text.rfind("\n", at, odd.start()), at) if odd else len(text)
+        pieces = _PLAIN_TOKEN.split(text[at:line_start].lower().replace("’", "'"))
+        words += pieces[1::2]
+        edges += list(accumulate(map(len, pieces), initial=at))[1:-1]
+        if not odd:
+            break
+        at = text.find("\n", odd.end()) + 1 or len(text)
+        line = text[line_start:at]
+        for start, end in tokenize(line):
+            word = unicodedata.normalize("NFKC", line[start:end])
+            words.append(word.casefold().replace("’", "'"))
+            edges += line_start + start, line_start + end
+    return words, edges
 
 
 def fold(text: str) -> str:
@@ -49,23 +58,28 @@ class Matcher:
 
     def __init__(self, terms: Iterable[tuple[str, str]] = (), *, folded: bool = False) -> None:
         """Take (text, type) pairs. `folded` says that the texts are keys already."""
+        # The beginnings of longer terms are here too, with no types.
         self._types: dict[str, tuple[str, ...]] = {}
-        self._prefixes: set[str] = set()
+        self._single: dict[str, tuple[str, ...]] = {}  # small, so that it stays in the CPU's cache
+        self._size = 0
         shared: dict[tuple[str, ...], tuple[str, ...]] = {}  # few combinations, many terms
         for text, label in terms:
             key = text if folded else fold(text)
             known = self._types.get(key, ())
             if not key or label in known:
                 continue
+            self._size += not known
             types = (*known, label)
             self._types[key] = shared.setdefault(types, types)
             prefix = key.rpartition(" ")[0]
-            while prefix and prefix not in self._prefixes:
-                self._prefixes.add(prefix)
+            if not prefix:
+                self._single[key] = self._types[key]
+            while prefix and prefix not in self._types:
+                self._types[prefix] = ()
                 prefix = prefix.rpartition(" ")[0]
 
     def __len__(self) -> int:
-        return len(self._types)
+        return self._size
 
     def __iter__(self) -> Iterator[tuple[str, str]]:
         """Every (key, type), from which an equal matcher can be built."""
@@ -76,26 +90,44 @@ class Matcher:
 
     def find(self, text: str) -> list[Match]:
         """The longest terms, from left to right, with no overlap."""
-        found: list[Match] = []
-        for match in self.find_all(text):
-            if found and match.start == found[-1].start:
-                found[-1] = match
-            elif not found or match.start >= found[-1].end:
-                found.append(match)
-        return found
+        return list(map(Match._make, self.scan(text)))
+
+    def scan(self, text: str) -> Iterator[tuple[int, int, tuple[str, ...], str]]:
+        """`find` as plain tuples, which long documents notice."""
+        words, edges = split(text)
+        found = self._one_word_terms(words)
+        for first, last, types, key in self._longer_terms(words):
+            found[first] = (last, types, key)
+        covered = -1
+        for first in sorted(found):
+            if first > covered:
+                covered, types, key = found[first]
+                yield edges[2 * first], edges[2 * covered + 1], types, key
 
     def find_all(self, text: str) -> list[Match]:
         """Every term, overlapping ones included, by start and then by end."""
         words, edges = split(text)
-        types, prefixes, final = self._types, self._prefixes, len(words) - 1
-        found = []
-        for first, key in enumerate(words):
-            last = first
-            while True:
-                if key in types:
-                    found.append(Match(edges[2 * first], edges[2 * last + 1], types[key], key))
-                if last == final or key not in prefixes:
-                    break
-                last += 1
+        found = [(first, *rest) for first, rest in self._one_word_terms(words).items()]
+        return [
+            Match(edges[2 * first], edges[2 * last + 1], types, key)
+            for first, last, types, key in sorted([*found, *self._longer_terms(words)])
+        ]
+
+    # Most words start no term. Both searches pass over those without running Python code for each.
+
+    def _one_word_terms(self, words: list[str]) -> dict[int, tuple[int, tuple[str, ...], str]]:
+        single = self._single
+        hits = compress(count(), map(single.__contains__, words))
+        return {i: (i, single[words[i]], words[i]) for i in hits}
+
+    def _longer_terms(self, words: list[str]) -> Iterator[tuple[int, int, tuple[str, ...], str]]:
+        known = self._types
+        for first in compress(count(), map(known.__contains__, map(" ".join, pairwise(words)))):
+            key = words[first]
+            for last in range(first + 1, len(words)):
                 key = f"{key} {words[last]}"
-        return found
+                types = known.get(key)
+                if types is None:
+                    break
+                if types:
+                    yield first, last, types, key

@@ -30,10 +30,10 @@ _IGNORED = re.compile(r"[\u0300-\u036f']|(?<!\d)[ ./_–-]+|[ ./_–-]++(?!\d)")
 def variant_key(key: str) -> str:
     """What all spellings of a folded term have in common. It is for comparing, not for showing."""
     start, _, last = key.rpartition(" ")
-    return _IGNORED.sub("", unicodedata.normalize("NFD", f"{start} {_stem(last)}".lstrip())) or key
+    return _IGNORED.sub("", unicodedata.normalize("NFD", f"{start} {stem(last)}".lstrip())) or key
 
 
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     """The same for a noun and its plural: battery, batteries -> batteri; axe, axes -> ax."""
     if word in _ALWAYS_PLURAL or not word.isalpha() or len(word) < 3:
         return word
@@ -43,3 +43,11 @@ def _stem(word: str) -> str:
     if word.endswith(("che", "she", "sse", "xe", "ie", "oe", "lense")):
         return word[:-1]
     return word[:-1] + "i" if word.endswith("y") else word
+
+
+def number_forms(text: str) -> set[str]:
+    """The text with its last word as written and in the singular. Some forms may be no words."""
+    start, space, last = text.lower().rpartition(" ")
+    forms = {last, _IRREGULAR.get(last, last), last[:-1], last[:-2], f"{last[:-3]}y"}
+    wanted = stem(last)
+    return {text, *(f"{start}{space}{form}" for form in forms if stem(form) == wanted)}

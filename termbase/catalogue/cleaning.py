@@ -12,7 +12,8 @@ _MAX_WORDS = 5
 _BRACKETS = re.compile(r"\([^)]*\)?|\[[^\]]*\]?")
 _BULLET = re.compile(r"^[\W_]*(?:(?:step |no\. ?)?\d{1,3} ?(?:[.):](?!\d)|[–—-] )\s*)?", re.I)
 _HEADING = re.compile(
-    r"^(?:[^:–—(]* \d+|best [^:–—]*|optional|recommended|required|tip|note|bonus)\s*(?:[:–—]|- )\s*(?=[a-z])",
+    r"^(?:[^:–—(]* \d+|best [^:–—]*|optional|recommended|required|tip|note|bonus)"
+    r"\s*(?:[:–—]|- )\s*(?=[a-z])",
     re.I,
 )
 _REMARK = re.compile(

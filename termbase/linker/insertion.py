@@ -9,11 +9,14 @@ from typing import NamedTuple
 from urllib.parse import quote_plus
 
 from annotation.codes import NO_INDUSTRY
+from foundation.errors import Refused
 from termbase.linker.markup import Document
 from termbase.linker.mentions import NEVER_ALONE, Lexicon, Mention, Part, find_mentions
 
 DEFAULT_TYPES = ("PI", "PL", "PC", "BN", "ME")
 """From the most specific to the least: a mention takes the URL of its most specific term."""
+
+MAX_LENGTH = 20_000_000
 
 _RANK = {code: rank for rank, code in enumerate(DEFAULT_TYPES)}
 _WEB_URL = re.compile(r"https?://[^\s/?#\\\x00-\x1f][^\x00-\x1f\x7f]*", re.IGNORECASE)
@@ -48,6 +51,11 @@ class Skipped(NamedTuple):
 class Plan(NamedTuple):
     links: list[Link]
     skipped: list[Skipped]
+
+
+def check_length(length: int, limit: int = MAX_LENGTH) -> None:
+    if length > limit:
+        raise Refused(f"The document is over {limit // 1_000_000} MB. Link it in parts.")
 
 
 def is_web_url(url: str) -> bool:

@@ -15,6 +15,7 @@ from termbase.matcher import Match, Matcher
 NAMES = frozenset({"BN", "PL", "PI", "ME"})
 NEVER_ALONE = frozenset({"PF", "OF", "FT"})
 _NEVER_JOINED = frozenset({"OF", "FT"})
+_LONGEST = 12  # terms in one mention
 _NEAR = 160  # characters: about a sentence to each side
 _WORD = re.compile(r"[\w'’]+|\S")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|¶")
@@ -76,7 +77,7 @@ def find_mentions(
     """Every mention in order, the doubtful ones included."""
     mentions = [
         mention
-        for run in _runs(text, lexicon.matcher.find(text), blocked)
+        for run in _runs(text, lexicon.matcher.scan(text), blocked)
         for mention in _read_run(text, run, lexicon, industry)
     ]
     sure = [part for mention in mentions if not mention.doubt for part in mention.parts]
@@ -93,19 +94,24 @@ def find_mentions(
     return mentions
 
 
-def _runs(text: str, matches: list[Match], blocked: frozenset[str]) -> Iterator[list[Match]]:
+def _runs(
+    text: str, matches: Iterable[tuple[int, int, tuple[str, ...], str]], blocked: frozenset[str]
+) -> Iterator[list[Match]]:
     """Terms with only space between them, if at least one of them could carry a link."""
     run: list[Match] = []
     anchored, previous_end = False, 0
-    for match in matches:
-        start, end, types, key = match
+    for start, end, types, key in matches:
         if key in blocked or _NEVER_JOINED.issuperset(types) or "FT" in types:
             continue
-        if start - previous_end > 24 or text[previous_end:start].strip(" \t\r\n\xa0®™"):
+        if (
+            len(run) == _LONGEST
+            or start - previous_end > 24
+            or text[previous_end:start].strip(" \t\r\n\xa0®™")
+        ):
             if anchored:
                 yield run
             run, anchored = [], False
-        run.append(match)
+        run.append(Match(start, end, types, key))
         anchored = anchored or not NEVER_ALONE.issuperset(types)
         previous_end = end
     if anchored:
@@ -161,13 +167,28 @@ def _judge(text: str, parts: list[Part], lexicon: Lexicon) -> Iterator[Mention]:
         if parts[-1].key[0].isdigit() and len(parts) > 1 and parts[-2].sense.type in NAMES:
             break
         parts.pop()
-    if len(parts) > 1 and _is_verb(text, parts):
+    if len(parts) > 1 and _is_adjective(text, parts[0], parts[1]):
+        yield Mention(parts[:1], ORDINARY)
+        yield from _judge(text, parts[1:], lexicon)
+    elif len(parts) > 1 and _is_verb(text, parts):
         yield from _judge(text, parts[:-1], lexicon)
         yield Mention(parts[-1:], VERB)
     elif len(parts) > 1:
         yield Mention(parts, _doubt_of_phrase(text, parts))
     elif parts:
         yield Mention(parts, _doubt_of_term(text, parts[0], lexicon.senses[parts[0].key]))
+
+
+def _is_adjective(text: str, first: Part, second: Part) -> bool:
+    """A brand in lower case before a category is the plain word: "a sharp saw"."""
+    return (
+        first.sense.type in NAMES and second.sense.type not in NAMES and _is_plain_word(text, first)
+    )
+
+
+def _is_idiom(text: str, part: Part) -> bool:
+    tail = text[max(part.start - 20, 0) : part.end].lower().split()
+    return " ".join(tail[-2:]) in vocabulary.IDIOMS or " ".join(tail[-3:]) in vocabulary.IDIOMS
 
 
 def _is_verb(text: str, parts: list[Part]) -> bool:
@@ -186,11 +207,9 @@ def _is_verb(text: str, parts: list[Part]) -> bool:
 def _doubt_of_phrase(text: str, parts: list[Part]) -> str:
     """Terms vouch for each other, unless all that could be linked is a name in lower case."""
     anchors = [part for part in parts if part.sense.type not in NEVER_ALONE]
-    if len(anchors) > 1:
-        return ""
     if anchors[0].sense.type in NAMES:
-        return ORDINARY if _is_plain_word(text, anchors[0]) else ""
-    return ""
+        return ORDINARY if len(anchors) == 1 and _is_plain_word(text, anchors[0]) else ""
+    return ORDINARY if _is_idiom(text, anchors[-1]) else ""
 
 
 def _doubt_of_term(text: str, part: Part, senses: tuple[Sense, ...]) -> str:
@@ -205,7 +224,7 @@ def _doubt_of_term(text: str, part: Part, senses: tuple[Sense, ...]) -> str:
 
 
 def _is_plain_word(text: str, part: Part) -> bool:
-    if len(part.key) < 2 or not any(map(str.isalpha, part.key)):
+    if len(part.key) < 2 or part.key in english.SMALL_WORDS or not any(map(str.isalpha, part.key)):
         return True
     return text[part.start : part.end].islower() and all(map(english.is_everyday, part.key.split()))
 
@@ -241,7 +260,7 @@ def _doubt_of_category(text: str, part: Part) -> str:
     before, after = _word_before(text, part.start).lower(), _word_after(text, part.end).lower()
     if after in vocabulary.OBJECT_STARTS or before in vocabulary.VERB_LEADS:
         return VERB
-    if not _ends_noun(after):
+    if not _ends_noun(after) or _is_idiom(text, part):
         return ORDINARY
     if start:
         return "" if after in english.AUXILIARIES else AMBIGUOUS
@@ -263,6 +282,8 @@ def _supported_sense(
         if other.key != part.key
         and "¶" not in text[min(other.end, part.end) : max(other.start, part.start)]
     }
+    if part.key in vocabulary.VAGUE and part.sense.type not in NAMES:
+        return part.sense if _speaks_of_shopping(text, part) else None
     plain = _is_plain_word(text, part)
     possible = [
         sense

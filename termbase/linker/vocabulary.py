@@ -79,3 +79,19 @@ SHOPPING = words(
     discounted cheap cheaper cheapest affordable warranty refurbished retailer retailers
     shopping checkout brand brands $ £ €"""
 )
+VAGUE = words(
+    """arm balance bank bar base bit block board bridge case cases cast counter cover date driver
+    file floor foundation frame game gear ground guide head key keys lead level levels light line
+    lines log match memory model models net pick platform player point post press range record
+    rock scale set sign spring step steps stock switch table top track water weight window"""
+)
+"""So seldom a product that the text's industry is not evidence enough."""
+
+IDIOMS = frozenset(
+    """know the drill, knew the drill, knows the drill, green light, red light, red tape, red flag,
+    black belt, black box, on the fence, off the bat, off the hook, on the ball, under the belt,
+    under my belt, under his belt, under her belt, under your belt, against the clock, around the
+    clock, follow suit, in the bag, big fan, huge fan, on my watch, on your watch, on his watch,
+    in the towel, under the hood, through the lens, under the hammer, in the ring, into the ring,
+    in a vacuum""".replace("\n    ", " ").split(", ")
+)

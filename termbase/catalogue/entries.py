@@ -1,0 +1,186 @@
+"""An interest's product types, ranked by the number of sites that list them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+from django.http import Http404
+
+from annotation.models import Item, Project
+from foundation.errors import Refused
+from termbase.catalogue.cleaning import type_key
+from termbase.catalogue.pages import interest_key
+from termbase.dictionaries import dictionary_of, spelled
+from termbase.matcher import fold
+from termbase.models import CatalogueEdit, CataloguePage, Term
+
+
+class Listing(NamedTuple):
+    """One page's mention of a product type."""
+
+    item_id: int
+    url: str
+    site: str
+    name: str
+    text: str
+    confidence: float
+    by_person: bool
+
+
+@dataclass
+class Entry:
+    interest: str
+    key: str
+    name: str = ""
+    hidden: bool = False
+    term: Term | None = None
+    listings: dict[int, Listing] = field(default_factory=dict)
+    merged: dict[str, str] = field(default_factory=dict)  # a reviewer's merges: names by key
+
+    @property
+    def sites(self) -> int:
+        return len({listing.site for listing in self.listings.values()})
+
+    @property
+    def pages(self) -> int:
+        return len(self.listings)
+
+    @property
+    def labelled_pages(self) -> int:
+        return sum(listing.by_person for listing in self.listings.values())
+
+    @property
+    def state(self) -> str:
+        """Where it stands with the crowd and the final review; "" if it has not been sent."""
+        return self.term.state if self.term else ""
+
+    @property
+    def shown(self) -> bool:
+        return not self.hidden and self.state != Term.State.REJECTED
+
+
+def pages_of(project: Project) -> QuerySet[CataloguePage]:
+    return CataloguePage.objects.filter(project=project, item__state__in=Item.VISIBLE)
+
+
+def interests(project: Project, search: str = "") -> QuerySet[Any]:
+    """Each interest with its numbers of pages, labelled pages and sites."""
+    pages = pages_of(project).filter(interest__contains=interest_key(search))
+    return (
+        pages.values("interest")
+        .annotate(
+            pages=Count("pk"),
+            labelled_pages=Count("pk", filter=Q(label__gt=0)),
+            sites=Count("site", distinct=True),
+        )
+        .order_by("interest")
+    )
+
+
+def entries(project: Project, interest: str) -> list[Entry]:
+    """All of them, the hidden and the rejected included."""
+    interest = interest_key(interest)
+    edits = {each.key: each for each in _edits(project, interest)}
+    found: dict[str, Entry] = {}
+    fields = ("item", "url", "site", "label", "listings")
+    pages = pages_of(project).filter(interest=interest).order_by("pk").values_list(*fields)
+    for item, url, site, label, listings in pages:
+        for own_key, name, text, confidence in listings:
+            key = (edits[own_key].merged_into if own_key in edits else "") or own_key
+            entry = found.get(key) or found.setdefault(key, Entry(interest, key))
+            listing = Listing(item, url, site, name, text, confidence, bool(label))
+            if key == own_key:
+                entry.listings[item] = listing
+            else:
+                entry.listings.setdefault(item, listing)
+                entry.merged[own_key] = name
+    for key, entry in found.items():
+        edit = edits.get(key)
+        entry.name = edit.name if edit and edit.name else _usual_name(entry)
+        entry.hidden = bool(edit and edit.hidden)
+    _attach_terms(project, interest, found, edits)
+    return sorted(found.values(), key=lambda e: (-e.sites, -e.pages, -e.labelled_pages, e.name))
+
+
+def _edits(project: Project, interest: str) -> QuerySet[CatalogueEdit]:
+    return CatalogueEdit.objects.filter(project=project, interest=interest)
+
+
+def _usual_name(entry: Entry) -> str:
+    names = Counter(listing.name for listing in entry.listings.values())
+    merged = set(entry.merged.values())
+    return max(names, key=lambda name: (name not in merged, names[name], -len(name)))
+
+
+def _attach_terms(
+    project: Project, interest: str, found: dict[str, Entry], edits: dict[str, CatalogueEdit]
+) -> None:
+    """A claim stays with its entry when the entry's usual spelling changes, or it is renamed."""
+    if not interest:
+        return
+    renamed = {fold(edit.name): key for key, edit in edits.items() if edit.name}
+    terms = dictionary_of(project).terms.filter(state__in=Term.State.values, interest=interest)
+    for term in terms.order_by("pk"):
+        if entry := found.get(renamed.get(term.key) or type_key(term.text)):
+            entry.term = term
+
+
+def find(project: Project, interest: str, key: str) -> Entry:
+    return _among(entries(project, interest), key)
+
+
+def _among(all_entries: Iterable[Entry], key: str) -> Entry:
+    for entry in all_entries:
+        if entry.key == key:
+            return entry
+    raise Http404("No page lists that product type any more.")
+
+
+def change(
+    project: Project,
+    user: User,
+    interest: str,
+    key: str,
+    *,
+    name: str | None = None,
+    hidden: bool | None = None,
+    merge_into: str | None = None,
+) -> Entry:
+    """Rename, hide or merge an entry, and return the entry that now stands for it.
+
+    Renaming it to another entry's name merges the two.
+    """
+    interest = interest_key(interest)
+    with transaction.atomic():
+        Project.objects.select_for_update(no_key=True).get(pk=project.pk)
+        current = entries(project, interest)
+        entry = _among(current, key)
+        fields: dict[str, Any] = {"user": user}
+        if hidden is not None:
+            fields["hidden"] = hidden
+        if name:
+            wanted = type_key(name)
+            same = (e for e in current if e is not entry and wanted in (e.key, type_key(e.name)))
+            if (twin := next(same, None)) is None:
+                fields["name"] = spelled(name)["text"]
+            elif merge_into is None:
+                merge_into = twin.key
+        if merge_into:
+            if _among(current, merge_into) is entry:
+                raise Refused("A product type cannot be merged into itself.")
+            fields["merged_into"] = merge_into
+            _edits(project, interest).filter(merged_into=key).update(merged_into=merge_into)
+        CatalogueEdit.objects.update_or_create(
+            project=project, interest=interest, key=key, defaults=fields
+        )
+    return find(project, interest, merge_into or key)
+
+
+def separate(project: Project, interest: str, key: str) -> Entry:
+    """Undo the merge of the entry with this key."""
+    _edits(project, interest_key(interest)).filter(key=key).update(merged_into="")
+    return find(project, interest, key)

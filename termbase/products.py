@@ -1,0 +1,77 @@
+"""The brands and categories of imported products, as candidates and as pre-labels."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from annotation.models import Item, Product, Project
+from annotation.spans import Span
+from foundation.bulk import batches
+from termbase.candidates import Sighting, add_candidates
+from termbase.dictionaries import KEYS_PER_QUERY
+from termbase.matcher import Matcher, fold
+from termbase.models import Term
+from termbase.spelling import number_forms
+
+_LEVELS = re.compile(r"\s*(?:>|»|›|\s/\s)\s*")
+_PLACEHOLDERS = frozenset(
+    map(fold, ["n/a", "none", "null", "unknown", "unbranded", "generic", "other", "uncategorized"])
+)
+
+
+@lru_cache(maxsize=10_000)
+def terms_of_product(brand: str, category: str) -> tuple[tuple[str, str], ...]:
+    """Its brand, and the last level of each category path: "Clothing > Hoodies" gives Hoodies."""
+    # WooCommerce lists several paths with commas. Google's names hold commas, but also an "&".
+    paths = [category] if "&" in category else re.split(r"(?<!\\)[,|]", category)
+    named = [(brand, "BN"), *((_LEVELS.split(path)[-1], "PC") for path in paths)]
+    return tuple(
+        (text.replace("\\,", ",").strip(), label)
+        for text, label in named
+        if any(map(str.isalpha, text) if label == "PC" else map(str.isalnum, text))
+        and fold(text) not in _PLACEHOLDERS
+    )
+
+
+def propose_from_products(project: Project) -> int:
+    """Make candidates of them, and return how many are new."""
+    return add_candidates(project, _sightings(project), Term.Source.PRODUCTS)
+
+
+def _sightings(project: Project) -> Iterator[Sighting]:
+    types = set(project.term_types.values_list("code", flat=True))
+    products = Product.objects.filter(project=project, item__state__in=Item.VISIBLE)
+    rows = products.exclude(brand="", category="").values_list(
+        "brand", "category", "item", "item__industry", "item__quantity", "item__text"
+    )
+    for brand, category, item, industry, quantity, title in rows.iterator(5000):
+        for text, label in terms_of_product(brand, category):
+            if label in types:
+                # Only a title that holds the term goes back to annotators if the crowd rejects it.
+                confidence = 1.0 if text.lower() in title.lower() else 0.5
+                yield Sighting(text, label, industry, item, confidence, quantity)
+
+
+def product_spans(items: Iterable[Item]) -> dict[int, list[Span]]:
+    """Where each title holds the brand or the category of one of its own products."""
+    found: dict[int, list[Span]] = {}
+    for some in batches(items, KEYS_PER_QUERY):
+        terms: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+        products = Product.objects.filter(item__in=[item.pk for item in some])
+        for item_id, brand, category in products.values_list("item", "brand", "category"):
+            terms[item_id].update(terms_of_product(brand, category))
+        for item in some:
+            if terms[item.pk] and (matches := _matcher(frozenset(terms[item.pk])).find(item.text)):
+                found[item.pk] = [Span(each.start, each.end, each.types[0]) for each in matches]
+    return found
+
+
+@lru_cache(maxsize=10_000)
+def _matcher(terms: frozenset[tuple[str, str]]) -> Matcher:
+    """A shop files "Custom Snowboard" under "Snowboards", so categories match in either number."""
+    return Matcher(
+        (form, label)
+        for text, label in sorted(terms, key=lambda term: term[1])
+        for form in (number_forms(text) if label == "PC" else [text])
+    )
