@@ -1,6 +1,6 @@
 """A project's jobs, as pages and endpoints. They live here because jobs know nothing of roles."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
@@ -18,7 +18,7 @@ from jobs.serializers import JobSerializer
 def jobs_of(project: Project) -> QuerySet[Job]:
     """The jobs that an admin would want to hear of, newest first."""
     own = Job.objects.filter(project_id=project.pk, parent=None)
-    return own.exclude(queue="predict").order_by("-pk")
+    return own.filter(Q(queue__in=Job.NOTABLE_QUEUES) | Q(state=Job.State.FAILED)).order_by("-pk")
 
 
 @project_page(Role.ADMIN)

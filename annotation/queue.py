@@ -51,6 +51,16 @@ def offer(items: Iterable[int], reason: Reason, priority: float, detail: str = "
     return offered
 
 
+def count_returned(project: Project) -> int:
+    """How many of the items that the crowd sent back are still to be labelled."""
+    # Two queries that an index serves, in place of one that would read every open item.
+    head = Item.everything.filter(project=project, slots__gt=0, priority__gte=CROWD_REJECTED)
+    waiting = head.filter(reason=Reason.CROWD_REJECTED)
+    leases = Assignment.objects.filter(project=project, state=Assignment.State.LEASED)
+    in_hand = leases.filter(item__slots=0, item__reason=Reason.CROWD_REJECTED, is_check=False)
+    return waiting.count() + in_hand.values("item").distinct().count()
+
+
 class Suggested(NamedTuple):
     """A pre-label for an item and, unless `priority` is None, its new place in the queue."""
 

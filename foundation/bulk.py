@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
-from django.db import connection, models
+from django.db import connection, connections, models
 
 T = TypeVar("T")
 
@@ -29,11 +29,14 @@ def write_batches(rows: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
 
 
 def insert(
-    model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
+    model: type[models.Model],
+    columns: Sequence[str],
+    rows: Iterable[Sequence[Any]],
+    using: str = "default",
 ) -> None:
     """Insert rows of database-ready values, and pass over those that are already there."""
     quote = connection.ops.quote_name
-    with connection.cursor() as cursor:
+    with connections[using].cursor() as cursor:
         cursor.executemany(
             f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) "
             f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING",

@@ -14,6 +14,8 @@ class Job(models.Model):
         CANCELLED = "cancelled", "Cancelled"
 
     ACTIVE = (State.QUEUED, State.RUNNING)
+    # Jobs on the other queues are routine: a prediction, or a look at a crowd batch.
+    NOTABLE_QUEUES = ("default", "training")
 
     name = models.CharField(max_length=80)
     label = models.CharField(max_length=200)

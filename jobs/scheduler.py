@@ -42,7 +42,7 @@ class Scheduler:
 
 def _tidy() -> None:
     now = timezone.now()
-    routine = Q(project_id=None) | Q(queue="predict") | Q(parent__finished__isnull=False)
+    routine = ~Q(queue__in=Job.NOTABLE_QUEUES) | Q(project_id=None) | Q(parent__finished__lt=now)
     Job.objects.filter(
         Q(finished__lt=now - KEEP_JOBS) | (routine & Q(finished__lt=now - timedelta(hours=1)))
     ).delete()

@@ -1,8 +1,8 @@
 """Settings. Each one that an operator may change is an environment variable: docs/deployment.md."""
 
 import os
-from ipaddress import ip_network
 from datetime import timedelta
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -159,7 +159,9 @@ JOB_LEASE_SECONDS = env.float("TAGSHELF_JOB_LEASE_SECONDS", 60)
 METRICS_TOKEN = env.str("TAGSHELF_METRICS_TOKEN", "")
 
 # Networks that fetched pages and webhooks may be in, although they are not public.
-ALLOWED_NETWORKS = [ip_network(n.strip()) for n in env.list("TAGSHELF_ALLOWED_NETWORKS", default=[])]
+ALLOWED_NETWORKS = [
+    ip_network(n.strip()) for n in env.list("TAGSHELF_ALLOWED_NETWORKS", default=[])
+]
 SEARXNG_URL = env.str("TAGSHELF_SEARXNG_URL", "").rstrip("/")
 BRAVE_KEY = env.str("TAGSHELF_BRAVE_KEY", "")
 BRAVE_URL = "https://api.search.brave.com/res/v1/web/search"
@@ -188,6 +190,9 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "tagshelf",
     "VERSION": "1",
     "COMPONENT_SPLIT_REQUEST": True,
+    # Choices stay inside their fields: many apps have a `state`, each with values of its own.
+    "POSTPROCESSING_HOOKS": ["tagshelf.reference.add_errors"],
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
 }
 
 LOGGING = {

@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from ipaddress import ip_network
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from annotation import projects
 from annotation.models import Membership, Project, Role
 from jobs import running
 from jobs.models import Job
+from tests import loopback
 
 
 @pytest.fixture(scope="session")
@@ -127,3 +129,25 @@ def worker(process_env):
     yield process
     process.kill()
     process.wait()
+
+
+@pytest.fixture
+def site(settings):
+    """A loopback site that the address guard lets through."""
+    settings.ALLOWED_NETWORKS = [ip_network("127.0.0.1")]
+    with loopback.site() as running_site:
+        yield running_site
+
+
+def pytest_addoption(parser):
+    parser.addoption("--only-database", action="store_true", help="Leave out tests without one.")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--only-database"):
+        items[:] = [
+            item
+            for item in items
+            if item.get_closest_marker("django_db")
+            or {"db", "transactional_db"} & set(item.fixturenames)
+        ]

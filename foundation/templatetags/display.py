@@ -25,3 +25,8 @@ def money(cents: float | None, currency: str = "USD") -> str:
     symbol = {"USD": "$", "GBP": "£", "EUR": "€"}.get(currency, f"{currency} ")
     places = 2 if cents == round(cents) or abs(cents) >= 100 else 3
     return f"{'−' if cents < 0 else ''}{symbol}{abs(cents) / 100:,.{places}f}"
+
+
+@register.filter
+def count(number: int | None) -> str:
+    return f"{number:,}" if isinstance(number, int) else NOT_MEASURED

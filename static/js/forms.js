@@ -8,7 +8,8 @@
 //   data-confirm="Sure?"  a question to ask first
 //
 // Checkboxes are booleans, number inputs numbers, and `name[]` fields lists. A field with
-// data-json holds JSON. A form with a file input goes as multipart.
+// data-json holds JSON, and one with data-lines a list of its lines. A form with a file
+// input goes as multipart.
 import { request } from "./api.js";
 import { el, toast } from "./dom.js";
 
@@ -20,6 +21,7 @@ function fieldsOf(form, submitter) {
     let value = input.value;
     if (input.type === "number") value = value === "" ? null : Number(value);
     else if ("json" in input.dataset) value = JSON.parse(value || "null");
+    else if ("lines" in input.dataset) value = value.split("\n").filter((line) => line.trim());
     const unticked = ["checkbox", "radio"].includes(input.type) && !input.checked;
     if (input.name.endsWith("[]")) (fields[input.name.slice(0, -2)] ??= []).push(...(unticked ? [] : [value]));
     else if (input.type === "checkbox") fields[input.name] = input.checked;
