@@ -5,10 +5,6 @@ import os
 
 import django
 from django.conf import settings
-from django.core.management import call_command
-from django.db import DatabaseError, connection
-
-from foundation.errors import Refused
 
 
 def load_django() -> None:
@@ -19,11 +15,10 @@ def load_django() -> None:
 def open_database() -> None:
     """Load Django, and create or migrate the database."""
     load_django()
+
+    from tagshelf import databases
+
     # Commands that start together must not both create the tables.
     with (settings.HOME / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
-            connection.ensure_connection()
-        except DatabaseError as error:
-            raise Refused(f"The database cannot be opened: {error}") from error
-        call_command("migrate", verbosity=0, run_syncdb=True, skip_checks=True)
+        databases.migrate()

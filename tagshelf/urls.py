@@ -1,10 +1,13 @@
 from django.urls import include, path
 
 from annotation.access import PAGE
+from tagshelf import reference
 from tagshelf.dashboard import views as dashboard
 
 urlpatterns = [
     path(PAGE, dashboard.overview, name="project"),
+    path("api/docs/", reference.docs, name="api-docs"),
+    path("api/schema/", reference.SchemaFile.as_view(), name="api-schema"),
     path("", include("annotation.urls")),
     path("", include("accounts.urls")),
     path("", include("termbase.urls")),

@@ -1,0 +1,78 @@
+"""Commands for the whole installation: `backup`, `restore`, `move` and `signin`."""
+
+from pathlib import Path
+
+import click
+
+from foundation.errors import Refused
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def backup(file: Path) -> None:
+    """Save the database, models and pages to FILE. People can go on working."""
+    from tagshelf.startup import open_database
+
+    open_database()
+
+    from tagshelf import backups
+
+    backups.write(file)
+    click.echo(f"Saved {file} ({file.stat().st_size / 2**20:,.1f} MB).", err=True)
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--overwrite", is_flag=True, help="Replace all that this installation holds.")
+def restore(file: Path, overwrite: bool) -> None:
+    """Bring back a backup, into SQLite or PostgreSQL."""
+    from tagshelf.startup import open_database
+
+    open_database()
+
+    from tagshelf import backups
+
+    backups.restore(file, overwrite)
+    click.echo(f"Restored {file}.", err=True)
+
+
+@click.command()
+@click.argument("database_url")
+def move(database_url: str) -> None:
+    """Copy the database into an empty PostgreSQL one. Stop the server first."""
+    if not database_url.startswith(("postgres://", "postgresql://")):
+        raise Refused("Give the new database as postgres://USER:PASSWORD@HOST/NAME.")
+
+    from environ import Env
+
+    from tagshelf.startup import open_database
+
+    open_database()
+
+    from tagshelf import databases
+
+    with databases.attached(Env.db_url_config(database_url)) as target:
+        databases.migrate(target)
+        if databases.in_use(target):
+            raise Refused("That database already has tagshelf data. Use an empty one.")
+        databases.copy("default", target)
+    click.echo("Copied. Set DATABASE_URL to that address, and start tagshelf again.", err=True)
+
+
+@click.command()
+@click.argument("username")
+def signin(username: str) -> None:
+    """Print a one-time sign-in link, for someone who is locked out."""
+    from tagshelf.startup import open_database
+
+    open_database()
+
+    from django.conf import settings
+    from django.contrib.auth.models import User
+
+    from accounts import links
+
+    user = User.objects.filter(username__iexact=username, is_active=True).first()
+    if user is None:
+        raise Refused(f"There is no active account named “{username}”.")
+    click.echo(settings.SITE_URL + links.signin_link(user))
