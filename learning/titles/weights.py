@@ -71,9 +71,10 @@ class Crfs:
         return cls(arrays[f"{name}.keys"], weights, arrays[f"{name}.transitions"])
 
     def arrays(self, name: str) -> dict[str, np.ndarray]:
+        """For saving. Rounding costs no accuracy, and makes the file several times smaller."""
         return {
             f"{name}.keys": self.keys,
-            f"{name}.weights": self.weights.astype(np.float16),
+            f"{name}.weights": (np.round(self.weights * 256) / 256 + 0).astype(np.float16),
             f"{name}.transitions": self.transitions,
         }
 
