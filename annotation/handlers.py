@@ -3,6 +3,8 @@
 from datetime import timedelta
 
 from annotation import assignments
+from annotation.imports import handlers as import_handlers  # noqa: F401
+from annotation.webhooks import handlers as webhook_handlers  # noqa: F401
 from jobs.registry import handler
 from jobs.running import Run
 

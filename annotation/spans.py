@@ -29,8 +29,8 @@ class Title(NamedTuple):
     covers: frozenset[str] | None = None
 
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{N}}\p{{M}}]--[{UNSPACED}]]"
 _TOKEN = regex.compile(
     # A word keeps its inner apostrophes and its decimal marks: men's, 1.5L, 1,000.
     # Anything else, scripts written without spaces included, is one grapheme a token.

@@ -1,9 +1,11 @@
-from django.urls import path
+from django.urls import include, path
 
 from annotation import colors, jobviews
 from annotation.access import API, PAGE
 
 urlpatterns = [
+    path("", include("annotation.imports.urls")),
+    path("", include("annotation.webhooks.views")),
     path(PAGE + "types.css", colors.stylesheet, name="type-colors"),
     path(PAGE + "jobs/", jobviews.job_list, name="jobs"),
     path(API + "jobs/", jobviews.JobList.as_view(), name="api-jobs"),

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from decimal import Decimal
 from itertools import chain, islice
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +20,7 @@ _SEPARATORS = ",\t;|"
 _HEAD_ROWS = 30
 _HEAD_CHARACTERS = 200_000
 _NOT_IN_KEYS = re.compile(r"[\W_]+")
+_EXPONENT = re.compile(r"\d(?:\.\d{1,18})?[eE]\+?[01]?\d")
 _WHOLE_NUMBER = re.compile(r"\+?(\d{1,18}|\d{1,3}(?:[,.'’\s]\d{2,3}){0,4}[,.'’\s]\d{3})([.,]00?)?")
 
 
@@ -188,6 +190,8 @@ def read_table(
 
 def whole_number(cell: str) -> int:
     """Read a count. As counts have no fractions, 1,234 and 1.234 can only mean 1234."""
+    if _EXPONENT.fullmatch(cell.strip()) and (number := Decimal(cell)) == int(number):
+        return int(number)
     match = _WHOLE_NUMBER.fullmatch(cell.strip())
     if not match:
         raise Refused(f"“{cell[:40]}” is not a whole number of 0 or more.")

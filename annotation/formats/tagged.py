@@ -11,12 +11,12 @@ from annotation.formats import columns
 from annotation.formats.labels import listed, span_of
 from annotation.formats.rows import Problem, Reading, TitleRow
 from annotation.formats.sources import lines
-from annotation.spans import _UNSPACED, Span, Token, check_spans, from_bio, to_bio, tokenize
+from annotation.spans import UNSPACED, Span, Token, check_spans, from_bio, to_bio, tokenize
 from foundation.errors import Refused
 
 _TAG = re.compile(r"O|[BILUES]-\S.*")
-_NO_SPACE_BEFORE = regex.compile(rf"[,;)\]]$|[{_UNSPACED}]")
-_NO_SPACE_AFTER = regex.compile(rf"[(\[]$|[{_UNSPACED}]\p{{M}}*$")
+_NO_SPACE_BEFORE = regex.compile(rf"[,;)\]]$|[{UNSPACED}]")
+_NO_SPACE_AFTER = regex.compile(rf"[(\[]$|[{UNSPACED}]\p{{M}}*$")
 
 
 def tagged_words(text: str, spans: Sequence[Span]) -> tuple[list[str], list[str]]:

@@ -1,0 +1,21 @@
+from datetime import timedelta
+
+from annotation.imports import categories, runs, work
+from annotation.models import Project
+from jobs.registry import handler, on_finish
+from jobs.running import Run
+
+handler(runs.JOB, "Import")(work.carry_out)
+on_finish(work.after_job)
+
+
+@handler("annotation.tidy_imports", "Tidy imports", "quick", every=timedelta(minutes=5))
+def tidy(run: Run) -> None:
+    work.tidy()
+
+
+@handler(categories.MOVE_JOB, "Move a category's titles to its industry")
+def move_category(run: Run) -> dict[str, str]:
+    project = Project.objects.get(pk=run.project_id)
+    moved = categories.move_titles(project, run.args["name"], run.args["before"], run.progress)
+    return {"message": f"Moved {moved:,} titles of “{run.args['name']}”."}

@@ -1,0 +1,59 @@
+// The import pages: upload as soon as files are chosen, and keep a draft's preview in step.
+import { request } from "./api.js";
+import { refresh, toast } from "./dom.js";
+
+const stored = document.getElementById("options");
+const options = stored && JSON.parse(stored.textContent);
+let saving = Promise.resolve();
+
+/** The options that one control changes. Columns and labels are objects, sent whole. */
+function changeOf(input) {
+  const group = input.dataset.in;
+  if (group) return { [group]: { ...options[group], [input.name]: input.value } };
+  // The columns get other names when the header goes or comes.
+  if (input.name === "has_header") return { has_header: input.checked, columns: {} };
+  return { [input.name]: input.type === "checkbox" ? input.checked : input.value };
+}
+
+async function save(input) {
+  const draft = document.getElementById("draft");
+  try {
+    Object.assign(options, (await request("PATCH", draft.dataset.draft, changeOf(input))).options);
+  } catch (error) {
+    toast(error.message);
+  }
+}
+
+/** Show the preview again. `refresh` spares a region whose field has the focus, so take it off. */
+async function redraw() {
+  const focused = document.activeElement;
+  focused.blur();
+  await refresh([document.getElementById("draft")]);
+  (document.getElementById(focused.id) ?? focused).focus();
+}
+
+let isStarting = false;
+
+document.addEventListener("change", ({ target }) => {
+  if (target.matches("#upload [type=file]")) {
+    if (target.files.length) target.form.requestSubmit();
+  } else if (target.closest("[data-sends-on-change]")) {
+    target.form.requestSubmit();
+  } else if (target.closest("#draft")) {
+    saving = saving.then(() => save(target)).then(() => isStarting || redraw());
+  }
+});
+
+// A click on Import straight after typing must wait until what was typed is saved.
+document.addEventListener("click", async (event) => {
+  const button = event.target.closest("#draft button");
+  if (!button) return;
+  event.preventDefault();
+  isStarting = true;
+  await saving;
+  isStarting = false;
+  const current = document.getElementById(button.id);
+  current.form.requestSubmit(current);
+});
+
+document.addEventListener("answered", ({ target }) => target.querySelector(".badge")?.remove());
