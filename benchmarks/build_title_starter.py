@@ -8,6 +8,8 @@ most categories have no label), so the model takes its lessons in order of their
 2. OA-Mine's titles as a `best` model of the sample labels them, which passes some of the
    encoder's knowledge of words to the CRFs.
 3. The sample.
+
+Short titles made up from lists of common terms join the last two.
 """
 
 import argparse
@@ -18,6 +20,7 @@ import numpy as np
 
 from annotation.formats.titles import read_titles
 from annotation.spans import Span, Title, from_bio, to_bio, tokenize
+from benchmarks.starter_titles import made_up
 from learning.holdout import by_hash
 from learning.titles import crf, starter
 from learning.titles.analysis import evaluate
@@ -44,8 +47,10 @@ def as_in_a_feed(title: Title) -> Title:
     return Title(text, spans=tuple(from_bio(kept, tags)), covers=title.covers)
 
 
-def as_start(member: Crfs, types: list[str]) -> TitleModel:
-    return TitleModel("fast", types, [], {ALL: Crfs.together([member] * FOLDS)})
+def as_start(member: Crfs, types: list[str], seen: list[Title]) -> TitleModel:
+    """Titles in `seen` are left out of the calibration of a model that goes on from this one."""
+    prints = frozenset(fingerprint(title.text) for title in seen)
+    return TitleModel("fast", types, [], {ALL: Crfs.together([member] * FOLDS)}, seen=prints)
 
 
 def slimmed(crfs: Crfs) -> Crfs:
@@ -60,17 +65,18 @@ def build(sample: list[Title], oa_mine: list[Title]) -> TitleModel:
     partial = [title._replace(covers=frozenset({"BN", "PF"})) for title in oa_mine]
     first = crf.fit(partial, types, settings=BRIEFLY)
 
-    teacher = train(sample, "best", starter=as_start(first, types))
+    short = [title for title in made_up(500, seed=0) if not by_hash(title.text)]
+    teacher = train(sample + short, "best", starter=as_start(first, types, short))
     taught = [
         Title(title.text, title.industry, tuple(Span(*s[:3]) for s in parse.spans), frozenset())
         for title, parse in zip(oa_mine, teacher.parse(oa_mine), strict=True)
     ]
+    taught += [title for title in made_up(2000, seed=1) if not by_hash(title.text)]
     taught[::3] = map(as_in_a_feed, taught[::3])
     second = crf.fit(taught, types, start=first, settings=BRIEFLY)
 
-    model = train(sample, "fast", starter=as_start(second, types))
-    seen = model.seen | {fingerprint(title.text) for title in oa_mine}
-    return replace(model, crfs={ALL: slimmed(model.crfs[ALL])}, seen=seen)
+    model = train(sample + short, "fast", starter=as_start(second, types, taught + short))
+    return replace(model, crfs={ALL: slimmed(model.crfs[ALL])})
 
 
 def main() -> None:
