@@ -38,11 +38,18 @@ def check_url(url: str) -> str:
     return url
 
 
+def type_codes(project: Project) -> Codes:
+    return Codes("type", dict(project.term_types.values_list("code", "name")))
+
+
+def industry_codes(project: Project) -> Codes:
+    names = dict(project.industries.values_list("code", "name"))
+    return Codes("industry", {NO_INDUSTRY: "none"} | names)
+
+
 def checker(project: Project) -> Callable[[NewTerm], NewTerm]:
     """A function that gives a term with the project's own codes, or says what is wrong with it."""
-    types = Codes("type", dict(project.term_types.values_list("code", "name")))
-    names = dict(project.industries.values_list("code", "name"))
-    industries = Codes("industry", {NO_INDUSTRY: "none"} | names)
+    types, industries = type_codes(project), industry_codes(project)
 
     def check(term: NewTerm) -> NewTerm:
         industry = industries.read(term.industry or NO_INDUSTRY)

@@ -29,11 +29,28 @@ def search(
     industry: str = "",
 ) -> QuerySet[Term]:
     """Terms that hold `q`: waiting ones by their clicks, the others alphabetically."""
-    filters = {"key__contains": fold(q), "type": type, "industry": industry}
-    terms = plain_terms(project, state).filter(**{k: v for k, v in filters.items() if v})
+    terms = _narrowed(plain_terms(project, state), q, type, industry)
     if state in Term.WAITING:
         return terms.order_by("-quantity", "pk")
     return terms.order_by("key", "type", "industry")
+
+
+def for_export(
+    project: Project, state: str = Term.State.ACCEPTED, **filters: str
+) -> QuerySet[Term]:
+    """For the dictionary that is all that matches: with merged spellings, without blocked words."""
+    if state != Term.State.ACCEPTED:
+        return search(project, state=state, **filters)
+    return _narrowed(in_force(dictionary_of(project)), **filters).order_by(
+        "key", "type", "industry"
+    )
+
+
+def _narrowed(
+    terms: QuerySet[Term], q: str = "", type: str = "", industry: str = ""
+) -> QuerySet[Term]:
+    filters = {"key__contains": fold(q), "type": type, "industry": industry}
+    return terms.filter(**{lookup: value for lookup, value in filters.items() if value})
 
 
 def hints(project: Project, text: str) -> QuerySet[Term]:

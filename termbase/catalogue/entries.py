@@ -17,6 +17,7 @@ from termbase.catalogue.pages import interest_key
 from termbase.dictionaries import dictionary_of, spelled
 from termbase.matcher import fold
 from termbase.models import CatalogueEdit, CataloguePage, Term
+from termbase.offers import Offer
 
 
 class Listing(NamedTuple):
@@ -39,7 +40,12 @@ class Entry:
     hidden: bool = False
     term: Term | None = None
     listings: dict[int, Listing] = field(default_factory=dict)
+    products: list[Offer] = field(default_factory=list)
     merged: dict[str, str] = field(default_factory=dict)  # a reviewer's merges: names by key
+
+    @property
+    def evidence(self) -> list[Listing]:
+        return sorted(self.listings.values(), key=lambda each: (not each.by_person, each.site))
 
     @property
     def sites(self) -> int:
@@ -52,6 +58,10 @@ class Entry:
     @property
     def labelled_pages(self) -> int:
         return sum(listing.by_person for listing in self.listings.values())
+
+    @property
+    def suggested_pages(self) -> int:
+        return self.pages - self.labelled_pages
 
     @property
     def state(self) -> str:
@@ -130,10 +140,10 @@ def _attach_terms(
 
 
 def find(project: Project, interest: str, key: str) -> Entry:
-    return _among(entries(project, interest), key)
+    return among(entries(project, interest), key)
 
 
-def _among(all_entries: Iterable[Entry], key: str) -> Entry:
+def among(all_entries: Iterable[Entry], key: str) -> Entry:
     for entry in all_entries:
         if entry.key == key:
             return entry
@@ -158,7 +168,7 @@ def change(
     with transaction.atomic():
         Project.objects.select_for_update(no_key=True).get(pk=project.pk)
         current = entries(project, interest)
-        entry = _among(current, key)
+        entry = among(current, key)
         fields: dict[str, Any] = {"user": user}
         if hidden is not None:
             fields["hidden"] = hidden
@@ -170,7 +180,7 @@ def change(
             elif merge_into is None:
                 merge_into = twin.key
         if merge_into:
-            if _among(current, merge_into) is entry:
+            if among(current, merge_into) is entry:
                 raise Refused("A product type cannot be merged into itself.")
             fields["merged_into"] = merge_into
             _edits(project, interest).filter(merged_into=key).update(merged_into=merge_into)

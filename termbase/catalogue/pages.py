@@ -15,6 +15,7 @@ from foundation.bulk import write_batches
 from jobs.models import Job
 from jobs.queueing import enqueue
 from termbase.catalogue.cleaning import product_types, type_key
+from termbase.linker.insertion import is_web_url
 from termbase.models import CataloguePage
 from termbase.models.terms import MAX_TERM_LENGTH
 
@@ -70,7 +71,7 @@ def _read(project: Project, item_ids: Iterable[int]) -> int:
                 item=item,
                 project=project,
                 interest=interest_key(item.interest),
-                url=url,
+                url=url if is_web_url(url) else "",
                 site=site_of(url) or f"page {pk}",
                 label=item.label_id or 0,
                 digest=digest,

@@ -11,30 +11,28 @@ from termbase.english import (
 
 _TWO_MEANINGS = words(
     """anchor apple arm bag balance ball band bank bar base basket bat battery beam bed bell belt
-    bench bike binder bit blade blanket block board bolt book boot bottle bow bowl box brace brake
-    bridge brush bucket buckle bug button cabinet cable can cap card carpet carrier cart case cast
-    cell chain chair charm chest chip clamp clip clock club clutch coach coat collar comb console
-    cookie cooler cord counter cover crane cream crown cup curtain cushion cycle dash date deck
-    desk diamond dish drain dress drill drive driver drone drum engine fan felt fence file film
-    filter fish flag flash flat float floor fly fork foundation frame game gate gear glass glove
-    glue grill grip guard guide gun hammer handle harness hat head heel hood hook horn hose hub
-    iron jack jam jar jersey jumper key keyboard kit knife lace ladder lamp lead leash lens level
-    lift light lighter line lock log map marker mask mat match memory meter mint mirror mixer
-    model monitor mount mouse mug nail needle net notebook nut oil orange organ pack pad paddle
-    paint pan panel pants paper patch pedal pen phone pick pillow pin pipe pitcher plane plant
-    plate platform player plug pocket pole polish pool post pot powder press primer printer pump
-    puzzle rack racket radio rail range receiver record reel remote ring rock rod roll roller rope
-    rose router rug ruler runner saddle sail salt saw scale screen screw seal seat sensor server
-    set shade shake sheet shelf shell shield ship shoe short shovel shower sign sink skate skirt
-    slide slip soap sock speaker sponge spoon spray spring stake stamp stand staple starter step
-    stick stock stool stove strap string suit swing switch table tablet tackle tag tank tap tape
-    target tea tee tie tile tire toast tool top torch towel toy track trailer train trainer trap
-    treat trunk tub tube turkey umbrella vacuum valve van vest wallet watch water wax wedge weight
-    wheel whisk whistle window wing wipe wire wrap wrench"""
+    bench binder bit blade block board bolt book boot bottle bow bowl box brace brake bridge brush
+    bucket buckle bug button cabinet cable can cap card carpet carrier cart case cast cell chain
+    chair charm chest chip clamp clip clock club clutch coach coat collar comb console cookie cooler
+    cord counter cover crane cream crown cup cycle dash date deck diamond dish drain dress drill
+    drive driver drone drum engine fan felt fence file film filter fish flag flash flat float floor
+    fly fork foundation frame game gate gear glass glue grill grip guard guide gun hammer handle
+    harness head heel hood hook horn hose hub iron jack jam jersey jumper key kit lace ladder lead
+    lens level lift light lighter line lock log map marker mask mat match memory meter mint mirror
+    mixer model monitor mount mouse nail needle net notebook nut oil orange organ pack pad paddle
+    paint pan panel paper patch pedal pen phone pick pin pipe pitcher plane plant plate platform
+    player plug pocket pole polish pool post pot powder press primer pump puzzle rack racket radio
+    rail range receiver record reel remote ring rock rod roll roller rope rose ruler runner saddle
+    sail salt saw scale screen screw seal seat sensor server set shade shake sheet shelf shell
+    shield ship short shower sign sink skate skirt slide slip speaker sponge spray spring stake
+    stamp stand staple starter step stick stock strap string suit swing switch table tablet tackle
+    tag tank tap tape target tee tie tile tire toast tool top torch toy track trailer train trainer
+    trap treat trunk tub tube turkey vacuum valve van vest watch water wax wedge weight wheel whisk
+    whistle window wing wipe wire wrap wrench"""
 )
 TWO_MEANINGS = _TWO_MEANINGS | {
     *(word + ("es" if word.endswith(("s", "x", "ch", "sh")) else "s") for word in _TWO_MEANINGS),
-    *words("batteries mice knives shelves flies"),
+    *words("batteries mice shelves flies"),
 }
 """Categories that are also common as a verb, in idioms, or as something that is not for sale."""
 
@@ -92,6 +90,6 @@ IDIOMS = frozenset(
     black belt, black box, on the fence, off the bat, off the hook, on the ball, under the belt,
     under my belt, under his belt, under her belt, under your belt, against the clock, around the
     clock, follow suit, in the bag, big fan, huge fan, on my watch, on your watch, on his watch,
-    in the towel, under the hood, through the lens, under the hammer, in the ring, into the ring,
+    under the hood, through the lens, under the hammer, in the ring, into the ring,
     in a vacuum""".replace("\n    ", " ").split(", ")
 )
