@@ -36,7 +36,7 @@ def writing(folder: Path, kind: str, version: int, details: Mapping[str, Any]) -
         draft, previous = Path(scratch, "draft"), Path(scratch, "previous")
         draft.mkdir()
         yield draft
-        files = {name: _checksum(draft / name) for name in _files(draft)}
+        files = checksums(draft)
         manifest = {"tagshelf_model": kind, "format": version, "files": files, "details": details}
         (draft / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
         check_target(folder)
@@ -68,6 +68,11 @@ def read(folder: Path, kind: str, version: int) -> dict[str, Any]:
                 "Copy the folder again, or train the model again."
             )
     return manifest["details"]
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    """The SHA-256 of each file, by its path within the folder."""
+    return {name: _checksum(folder / name) for name in _files(folder)}
 
 
 def _manifest(folder: Path) -> dict[str, Any]:

@@ -1,0 +1,55 @@
+"""Candidate terms from the most-clicked titles (Melli 2014, section 4)."""
+
+from collections.abc import Sequence
+
+from annotation.models import Item, Project
+from annotation.spans import Span, Title
+from foundation.bulk import batches
+from jobs.running import Run
+from learning import datasets
+from learning.models import Slot
+from learning.parsing import Parser
+from learning.scoring import is_judged
+from termbase.candidates import Sighting, add_candidates
+
+TITLES = 10_000
+LEAST_CONFIDENCE = 0.5
+FUNCTIONAL = "FT"  # "with" would head every industry's list, and the crowd would be paid for it
+PART = 1000  # titles in a child job: about ten seconds for the best model
+
+
+def find(run: Run, project: Project, limit: int = TITLES) -> dict[str, int]:
+    """Parse the `limit` most-clicked titles, and propose the terms that the dictionary lacks."""
+    run.progress(0, "Parsing the most-clicked titles")
+    popular = Item.objects.filter(project=project).order_by("-quantity", "pk")
+    ids = list(popular.values_list("pk", flat=True)[:limit])
+    if len(ids) > PART:
+        parts = [{"items": part} for part in batches(ids, PART)]
+        results = run.fan_out("learning.candidates_part", parts, (0, 0.9))
+        found = [Sighting(*row) for rows in results for row in rows]
+    else:
+        found = sightings(run, project, ids)
+    run.progress(0.9, "Ranking the terms")
+    return {"titles": len(ids), "candidates": add_candidates(project, found)}
+
+
+def sightings(run: Run, project: Project, item_ids: Sequence[int]) -> list[Sighting]:
+    """The confident terms of some titles, less those that a title's agreed label contradicts."""
+    rows = Item.objects.filter(pk__in=item_ids)
+    items = list(rows.only("text", "industry", "quantity"))
+    labelled = {example.item_id: example.title for example in datasets.examples(project, rows)}
+    titles = [labelled.get(item.pk) or Title(item.text, item.industry) for item in items]
+    parser = Parser(project, Slot.BEST, run.log)
+    parses = parser.parse(titles, lambda done, stage: run.progress(0.9 * done))
+    return [
+        Sighting(item.text[start:end], label, item.industry, item.pk, confidence, item.quantity)
+        for item, title, parse in zip(items, titles, parses, strict=True)
+        for start, end, label, confidence, _ in parse.spans
+        if confidence > LEAST_CONFIDENCE
+        and label != FUNCTIONAL
+        and not _contradicts(title, Span(start, end, label))
+    ]
+
+
+def _contradicts(title: Title, span: Span) -> bool:
+    return is_judged(title, span) and span not in (title.spans or ())

@@ -1,0 +1,69 @@
+"""Scoring stored predictions, and the rule by which a new version goes live."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from annotation.labels import Value, spans_of
+from learning.datasets import Example
+from learning.scoring import Counts, Report, score_spans
+
+GATE = 50  # Melli's test of every retraining
+LEAST_TITLES = 10  # a score on fewer items says nothing
+LEAST_PAGES = 3
+ENOUGH_TITLES = 20  # an evaluation set of this size is used alone
+
+Predictions = Mapping[int, Value]
+"""A model's labels, by item id."""
+
+
+def report(examples: Sequence[Example], predictions: Predictions) -> Report:
+    """Score the examples that have a prediction. Pages' `by_industry` is by interest."""
+    scored = [example for example in examples if example.item_id in predictions]
+    if not scored or "spans" in scored[0].value:
+        found = (spans_of(predictions[example.item_id]) for example in scored)
+        return score_spans((example.title for example in scored), found)
+    total = Report(items=len(scored))
+    for page in scored:
+        counts = Counts.of(set(page.value["nodes"]), set(predictions[page.item_id]["nodes"]))
+        total.overall += counts
+        total.by_industry[page.group] += counts
+    return total
+
+
+class Verdict(NamedTuple):
+    """`scores` is None if there was too little to measure on."""
+
+    goes_live: bool
+    reason: str
+    scores: Report | None
+
+
+def judge(
+    examples: Sequence[Example], own: Predictions, rival: Predictions, rival_name: str, noun: str
+) -> Verdict:
+    """Apply the gate, then compare with the model in use on items that neither has seen.
+
+    `noun` is "titles" or "pages".
+    """
+    least = LEAST_TITLES if noun == "titles" else LEAST_PAGES
+    scores = report(examples, own)
+    if scores.items < least or not scores.overall.support:
+        reason = (
+            f"Too little data to score it: that takes {least} labelled {noun} that it has not "
+            f"trained on, and there are {scores.items if scores.overall.support else 0}."
+        )
+        return Verdict(False, reason, None)
+    measured = f"F1 {scores.overall.f1:.1f} on {scores.items:,} {noun}"
+    if scores.overall.f1 <= GATE:
+        return Verdict(False, f"{measured} does not pass the gate of {GATE}.", scores)
+
+    shared = [e for e in examples if e.item_id in own and e.item_id in rival]
+    if len(shared) < least:
+        reason = (
+            f"{measured}, but only {len(shared)} of them are new to {rival_name}, "
+            f"and a fair comparison takes {least}."
+        )
+        return Verdict(False, reason, scores)
+    new, old = (round(report(shared, side).overall.f1, 1) for side in (own, rival))
+    reason = f"F1 {new} against {old} for {rival_name}, on the same {len(shared):,} {noun}."
+    return Verdict(new >= old, reason, scores)
