@@ -44,6 +44,8 @@ _MELTED = frozenset({
 _INLINE = frozenset({"span", "strong", "b", "small", "svg", "script", "style", "noscript"})
 # Wrappers that give way to their only child, where others lend it their tag.
 _LISTS = frozenset({"ul", "ol", "dl"})
+# Tags that say more about a node than that of a wrapper around it could.
+_TELLING = HEADINGS | _LISTS | {"li", "p", "button", "nav"}
 # The parser leaves content in the head when a page has no body tag, so the head is read too.
 _RENAMED = {"b": "strong", "html": "div", "head": "div", "body": "div"}
 _TAG_NAME = re.compile(r"[a-z][a-z0-9-]{0,59}")
@@ -75,10 +77,19 @@ class Document(NamedTuple):
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """The text of an HTML file. `charset` is the one in its HTTP header, if there was one."""
+    return _decoded(data, charset).unicode_markup or ""
+
+
+def encoding_of(data: bytes, charset: str | None = None) -> str:
+    """The name of the encoding that `decode` reads the file in."""
+    return _decoded(data, charset).original_encoding or "utf-8"
+
+
+def _decoded(data: bytes, charset: str | None) -> UnicodeDammit:
     label = charset or EncodingDetector.find_declared_encoding(data, is_html=True) or "ascii"
     with suppress(LookupError, ValueError):
         label = _SUPERSETS.get(codecs.lookup(label).name, label)
-    return UnicodeDammit(data, user_encodings=["utf-8", label], is_html=True).unicode_markup or ""
+    return UnicodeDammit(data, user_encodings=["utf-8", label], is_html=True)
 
 
 def parse(data: bytes, charset: str | None = None) -> Document:
@@ -268,14 +279,9 @@ def _close(frame: _Frame, *, whole: bool) -> _Draft | None:
         only.tag = frame.tag
         if whole:
             only.locator = frame.locator
-    elif frame.tag == "li" or not (frame.tag in _LISTS or _keeps_tag(only)):
+    elif frame.tag in ("li", "nav") or not (frame.tag in _LISTS or only.tag in _TELLING):
         only.tag = frame.tag
     return only
-
-
-def _keeps_tag(draft: _Draft) -> bool:
-    """Whether a tag says more about the node than that of a wrapper around it could."""
-    return draft.tag in HEADINGS or draft.tag in _LISTS or draft.tag in ("li", "p", "button")
 
 
 def _leaves(run: list[_Text], tag: str, element: str) -> Iterator[_Draft]:

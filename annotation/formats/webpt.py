@@ -1,19 +1,17 @@
 """WebPT's layout (Li et al., 2023): meta.csv, csv/<file_id>.csv and split-<n>.json."""
 
-import csv
-import io
 import json
 import random
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
-
-from annotation.dom import MAX_BYTES, MAX_DEPTH, MAX_NODES
+from annotation.dom import MAX_DEPTH, MAX_NODES
+from annotation.formats.sources import Source, decode, load
+from annotation.formats.tables import read_table
+from annotation.formats.writers import Cell, csv_chunks
 from annotation.trees import Node, Page
 from foundation.errors import Refused
 
@@ -24,8 +22,7 @@ _YES = frozenset({"y", "yes", "1", "true"})
 _NO = frozenset({"n", "no", "0", "false", ""})
 _FILE_ID = re.compile(r"\w[\w.-]{0,99}")
 _NODE_ID = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")  # pandas writes ids beside blanks as 4.0
-# A leading dash is a common bullet, so it is quoted only where a call could follow.
-_FORMULA = re.compile(r"'*(?:=|[+@-].*[(|])", re.DOTALL)
+_HEADER = re.compile(r"^[^<\n]*\bnode[ _-]?id\b[^<\n]*$", re.IGNORECASE | re.MULTILINE)
 
 
 class Entry(NamedTuple):
@@ -44,45 +41,45 @@ def is_folder(path: Path) -> bool:
     return (path / "meta.csv").is_file() and (path / "csv").is_dir()
 
 
-def is_node_csv(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _find_header(_decode(file.read(4096)), ("node_id", "parent_id")) is not None
+def is_node_csv(file: Path | Source) -> bool:
+    head = decode(load(file).data[:2048])
+    return any("parent" in line.casefold() for line in _HEADER.findall(head.replace("\r", "\n")))
 
 
-def read_page(path: Path, interest: str = "") -> Page:
+def read_page(file: Path | Source, interest: str = "") -> Page:
     """Read a node CSV. It is unlabelled if its label column is missing or blank."""
     nodes: dict[int, Node] = {}
     positives, labelled = set(), False
-    for where, row in _rows(path, NODE_COLUMNS):
+    for line, row in read_table(file, dict.fromkeys(NODE_COLUMNS, ()), {"label": ()}):
+        where = f"{file.name}, line {line}"
         parent = _node_id(row["parent_id"], where) if row["parent_id"] not in ("", "-1") else None
-        text = row["text"]
-        if text.startswith("'") and _FORMULA.match(text):
-            text = text[1:]
-        node = Node(_node_id(row["node_id"], where), parent, row["tag"], text)
-        label = row.get("label", "").casefold()
+        node = Node(_node_id(row["node_id"], where), parent, row["tag"], row["text"])
+        label = row["label"].casefold()
         if label not in _YES | _NO:
             raise Refused(f"{where}: the label is {row['label'][:40]!r}, but must be y or n.")
         if node.id in nodes:
             raise Refused(f"{where}: node {node.id} appears twice. Give each node its own id.")
         if len(nodes) == MAX_NODES:
-            raise Refused(f"{path} has over {MAX_NODES:,} nodes. Split it into smaller pages.")
+            raise Refused(f"{file.name} has over {MAX_NODES:,} nodes. Split it into smaller pages.")
         nodes[node.id] = node
         labelled |= bool(label)
         if label in _YES:
             positives.add(node.id)
     return Page(
-        _in_document_order(nodes, path), interest, frozenset(positives) if labelled else None
+        in_document_order(nodes, file.name), interest, frozenset(positives) if labelled else None
     )
 
 
 def read_folder(folder: Path) -> Iterator[Entry]:
     if not is_folder(folder):
         raise Refused(f"{folder} is not a WebPT folder: it needs meta.csv and a csv folder.")
-    for where, row in _rows(folder / "meta.csv", ("file_id", "concept")):
+    columns = {"file_id": (), "concept": ("interest",)}
+    for line, row in read_table(folder / "meta.csv", columns, {"url": ()}):
+        where = f"meta.csv, line {line}"
         path = folder / "csv" / f"{row['file_id']}.csv"
         if not _FILE_ID.fullmatch(row["file_id"]) or not path.is_file():
             raise Refused(f"{where}: there is no {row['file_id'][:100]}.csv in {folder / 'csv'}.")
-        yield Entry(row["file_id"], row.get("url", ""), read_page(path, row["concept"]))
+        yield Entry(row["file_id"], row["url"], read_page(path, row["concept"]))
 
 
 def read_split(folder: Path, number: int) -> Split:
@@ -106,7 +103,7 @@ def read_split(folder: Path, number: int) -> Split:
 
 def files(entries: Iterable[Entry]) -> Iterator[tuple[str, str]]:
     """Yield (relative path, text) for each file of the layout, one page at a time."""
-    meta = [("file_id", "concept", "url")]
+    meta = []
     interests = set()
     for file_id, url, page in entries:
         if not _FILE_ID.fullmatch(file_id):
@@ -114,8 +111,8 @@ def files(entries: Iterable[Entry]) -> Iterator[tuple[str, str]]:
         meta.append((file_id, page.interest, url))
         if page.positives is not None:
             interests.add(page.interest)
-        yield f"csv/{file_id}.csv", _csv([(*NODE_COLUMNS, "label"), *_node_rows(page)])
-    yield "meta.csv", _csv(meta)
+        yield f"csv/{file_id}.csv", _csv((*NODE_COLUMNS, "label"), _node_rows(page))
+    yield "meta.csv", _csv(("file_id", "concept", "url"), meta)
     if len(interests) >= len(Split._fields):
         for number in range(SPLITS):
             yield f"split-{number}.json", json.dumps(_deal(interests, number), indent=2) + "\n"
@@ -135,63 +132,14 @@ def _deal(interests: set[str], seed: int) -> dict[str, list[str]]:
     return {name: sorted(part) for name, part in zip(Split._fields, parts, strict=True)}
 
 
-def _node_rows(page: Page) -> Iterator[tuple[object, ...]]:
+def _node_rows(page: Page) -> Iterator[tuple[Cell, ...]]:
     for node in page.nodes:
         label = "" if page.positives is None else "y" if node.id in page.positives else "n"
         yield node.id, node.parent, node.tag, node.text, label
 
 
-def _csv(rows: Iterable[Sequence[object]]) -> str:
-    out = io.StringIO()
-    csv.writer(out).writerows(
-        [f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row]
-        for row in rows
-    )
-    return out.getvalue()
-
-
-def _decode(data: bytes) -> str:
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-
-
-def _column(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
-
-
-def _find_header(text: str, columns: Sequence[str]) -> tuple[int, str] | None:
-    """The number of lines above the header, and the separator that it uses."""
-    for above, line in enumerate(islice(io.StringIO(text, newline=""), 20)):
-        for separator in ",;\t|":
-            if set(columns) <= {_column(c.strip('" \r\n')) for c in line[:1000].split(separator)}:
-                return above, separator
-    return None
-
-
-def _rows(path: Path, columns: Sequence[str]) -> Iterator[tuple[str, dict[str, str]]]:
-    """Yield each row that has a value, after the words that say where it is."""
-    if path.stat().st_size > MAX_BYTES:
-        raise Refused(f"{path} is over {MAX_BYTES // 10**6} MB. Split it into smaller files.")
-    text = _decode(path.read_bytes())
-    found = _find_header(text, columns)
-    if found is None:
-        raise Refused(f"{path} needs a header with the columns {', '.join(columns)}.")
-    above, separator = found
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
-    lines = islice(io.StringIO(text, newline=""), above, None)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        header = [_column(name) for name in next(reader)]
-        for cells in reader:
-            where = f"{path}, line {above + reader.line_num}"
-            cells = [cell.strip() for cell in cells]
-            if any(cells[len(header) :]):
-                raise Refused(f"{where} has more cells than the header. Put its text in quotes.")
-            if any(cells):
-                yield where, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise Refused(
-            f"{path}, line {above + reader.line_num} is not valid CSV: {error}."
-        ) from None
+def _csv(header: tuple[str, ...], rows: Iterable[tuple[Cell, ...]]) -> str:
+    return b"".join(csv_chunks(header, rows)).decode()
 
 
 def _node_id(cell: str, where: str) -> int:
@@ -200,22 +148,22 @@ def _node_id(cell: str, where: str) -> int:
     return int(match[1])
 
 
-def _in_document_order(nodes: dict[int, Node], path: Path) -> list[Node]:
+def in_document_order(nodes: dict[int, Node], name: str) -> list[Node]:
     """Ids rise through a document, so rows that were sorted another way are put back."""
     children = defaultdict(list)
     for node in sorted(nodes.values(), key=lambda node: -node.id):
         if node.parent is not None and node.parent not in nodes:
-            raise Refused(f"{path}: node {node.id} has the parent {node.parent}, which is missing.")
+            raise Refused(f"{name}: node {node.id} has the parent {node.parent}, which is missing.")
         children[node.parent].append(node)
     if len(children[None]) != 1:
-        raise Refused(f"{path} needs one node with no parent_id, but has {len(children[None])}.")
+        raise Refused(f"{name} needs one node with no parent_id, but has {len(children[None])}.")
     ordered, stack = [], [(children[None][0], 0)]
     while stack:
         node, depth = stack.pop()
         if depth > MAX_DEPTH:
-            raise Refused(f"{path} nests nodes over {MAX_DEPTH:,} deep. Check its parent ids.")
+            raise Refused(f"{name} nests nodes over {MAX_DEPTH:,} deep. Check its parent ids.")
         ordered.append(node)
         stack.extend((child, depth + 1) for child in children[node.id])
     if lost := nodes.keys() - {node.id for node in ordered}:
-        raise Refused(f"{path}: the parents of node {min(lost)} run in a circle. Fix their ids.")
+        raise Refused(f"{name}: the parents of node {min(lost)} run in a circle. Fix their ids.")
     return ordered

@@ -5,7 +5,7 @@ Li et al. (2023) do not publish their rules, so these are our own. They need no 
 
 import re
 from collections import Counter, defaultdict
-from statistics import fmean, median
+from statistics import fmean
 
 from annotation.dom import HEADINGS
 from annotation.trees import Tree

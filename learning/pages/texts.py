@@ -2,6 +2,8 @@
 
 import re
 
+from annotation.trees import Page
+
 MAX_CHARACTERS = 4000
 
 _ASIDE = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
@@ -26,3 +28,8 @@ def normalise(text: str) -> str:
 def interest_key(interest: str) -> str:
     """The same for "Bird watching" and WebPT's "bird-watching"."""
     return " ".join(re.split(r"[\s_-]+", interest.casefold())).strip()
+
+
+def page_texts(page: Page) -> list[str]:
+    """What the encoder reads of a page: each node's text, and then the interest."""
+    return [*(normalise(node.text) for node in page.nodes), interest_key(page.interest)]

@@ -1,0 +1,10 @@
+"""How long work reports on itself."""
+
+from collections.abc import Callable
+
+Progress = Callable[[str, int, int], None]
+"""Called often with a stage in words, the steps done and their total. Raise from it to cancel."""
+
+
+def silent(stage: str, done: int, total: int) -> None:
+    """The progress callback of a caller who does not care."""
