@@ -124,7 +124,7 @@ def ranked(project: Project) -> QuerySet[Term]:
 
 
 def counts(project: Project) -> dict[str, int]:
-    rows = dictionary_of(project).terms.values_list("state").annotate(Count("*"))
+    rows = dictionary_of(project).terms.values_list("state").annotate(count=Count("*"))
     return dict.fromkeys(State.values, 0) | dict(rows)
 
 

@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from itertools import accumulate, compress, count, pairwise
+from itertools import accumulate, compress, count, repeat
+from operator import contains
 from typing import NamedTuple
 
 from annotation.spans import tokenize
@@ -40,7 +42,8 @@ def split(text: str) -> tuple[list[str], list[int]]:
         at = text.find("\n", odd.end()) + 1 or len(text)
         line = text[line_start:at]
         for start, end in tokenize(line):
-            word = unicodedata.normalize("NFKC", line[start:end])
+            # The normal form of some marks, such as ´, holds a space, and keys are cut at spaces.
+            word = unicodedata.normalize("NFKC", line[start:end]).replace(" ", "")
             words.append(word.casefold().replace("’", "'"))
             edges += line_start + start, line_start + end
     return words, edges
@@ -60,7 +63,8 @@ class Matcher:
         """Take (text, type) pairs. `folded` says that the texts are keys already."""
         # The beginnings of longer terms are here too, with no types.
         self._types: dict[str, tuple[str, ...]] = {}
-        self._single: dict[str, tuple[str, ...]] = {}  # small, so that it stays in the CPU's cache
+        self._single: dict[str, tuple[str, ...]] = {}
+        self._second_words: defaultdict[str, set[str]] = defaultdict(set)
         self._size = 0
         shared: dict[tuple[str, ...], tuple[str, ...]] = {}  # few combinations, many terms
         for text, label in terms:
@@ -74,6 +78,9 @@ class Matcher:
             prefix = key.rpartition(" ")[0]
             if not prefix:
                 self._single[key] = self._types[key]
+                continue
+            first, second, *_ = key.split(" ", 2)
+            self._second_words[first].add(second)
             while prefix and prefix not in self._types:
                 self._types[prefix] = ()
                 prefix = prefix.rpartition(" ")[0]
@@ -122,7 +129,8 @@ class Matcher:
 
     def _longer_terms(self, words: list[str]) -> Iterator[tuple[int, int, tuple[str, ...], str]]:
         known = self._types
-        for first in compress(count(), map(known.__contains__, map(" ".join, pairwise(words)))):
+        possible = map(self._second_words.get, words, repeat(()))
+        for first in compress(count(), map(contains, possible, words[1:])):
             key = words[first]
             for last in range(first + 1, len(words)):
                 key = f"{key} {words[last]}"

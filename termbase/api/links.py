@@ -90,7 +90,7 @@ class BreakEvenSerializer(serializers.Serializer):
 class PaybackLineSerializer(serializers.Serializer):
     name = serializers.CharField()
     lacking = serializers.CharField(source="effect.lacking", help_text="Why there is no figure.")
-    added_clicks = serializers.FloatField(allow_null=True)
+    added_clicks = serializers.IntegerField(allow_null=True)
     margin = serializers.FloatField(source="effect.margin", help_text="Half a 95% interval.")
     value = serializers.FloatField(allow_null=True, help_text="In cents, like the costs.")
     crowd_cost = serializers.FloatField()

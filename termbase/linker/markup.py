@@ -8,7 +8,8 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from html import unescape
-from typing import NamedTuple
+from html.entities import html5
+from typing import NamedTuple, cast
 
 from termbase.english import words
 
@@ -20,6 +21,10 @@ _MARKUP = re.compile(
       | <[!?/][^>]*+>?
       | &(?P<entity>\#[0-9]{1,8}|\#[xX][0-9a-fA-F]{1,8}|[a-zA-Z][a-zA-Z0-9]{1,31});?""",
     re.VERBOSE | re.DOTALL | re.ASCII,
+)
+# A few old names need no semicolon, and may run into the next word: "&nbspsaw".
+_OLD_ENTITY = re.compile(
+    "&(?:{})?".format("|".join(sorted((n for n in html5 if n[-1] != ";"), key=len, reverse=True)))
 )
 _SPONSORED = re.compile(r"""\brel\s*=\s*["']?[\w ]{0,60}\bsponsored\b""", re.IGNORECASE)
 _SCRIPT_MARK = re.compile(r"<!--|-->|</?script[\s/>]", re.IGNORECASE)
@@ -101,7 +106,9 @@ class Document:
                 self._add(source[at : match.start()], at, match.start())
             at = match.end()
             if match["entity"]:
-                self._add(unescape(match[0]), match.start(), at)
+                if match["entity"][0] != "#" and match[0][1:] not in html5:
+                    at = cast(re.Match[str], _OLD_ENTITY.match(match[0])).end() + match.start()
+                self._add(unescape(source[match.start() : at]), match.start(), at)
                 continue
             self._run += 1
             if not match["name"]:

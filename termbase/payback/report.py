@@ -50,6 +50,10 @@ class Line:
         return self.crowd_cost + self.annotation_cost
 
     @property
+    def added_clicks(self) -> int | None:
+        return None if self.effect.lacking else round(self.effect.clicks)
+
+    @property
     def value(self) -> float | None:
         if self.click_value is None or not self.effect.is_clear:
             return None

@@ -1,0 +1,38 @@
+import random
+
+import pytest
+
+from termbase.catalogue.cleaning import product_types, type_key
+
+
+@pytest.mark.parametrize(
+    ("text", "types"),
+    [
+        ("3. Water bottle - 1 litre is good", ["water bottle"]),
+        ("• 2 pairs of wool socks (no cotton!)", ["wool socks"]),
+        ("A good headlamp with spare batteries", ["headlamp"]),
+        ("Gear 4 – Pliers", ["pliers"]),
+        ("Plates, bowls & cups", ["plates", "bowls", "cups"]),
+        ("Rain or snow boots", ["rain boots", "snow boots"]),
+        ("Zorblax Aerolite 3000 Down Jacket", ["down jacket"]),
+        ("32 oz thermos: keeps soup hot", ["thermos"]),
+        ("T-shirts x3", ["t-shirts"]),
+        ("You will be glad that you came", []),
+        ("12.", []),
+    ],
+)
+def test_a_list_item_gives_its_product_types(text, types):
+    assert product_types(text) == types
+
+
+def test_plurals_spellings_and_near_synonyms_share_a_key():
+    assert type_key("head lamps") == type_key("Headlamp") == type_key("head torch")
+    assert type_key("sunblock") == type_key("sun screen") != type_key("sunglasses")
+
+
+def test_any_text_gives_tidy_names():
+    rng = random.Random(0)
+    pieces = [*" ,.-–(:/&'1", " ", "or", "a", "the ", "Tent", "ACME", " - ", "of ", "pair ", "帐"]
+    for _ in range(3000):
+        for name in product_types("".join(rng.choices(pieces, k=rng.randrange(10)))):
+            assert name == " ".join(name.lower().split()) != ""

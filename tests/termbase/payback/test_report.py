@@ -1,0 +1,99 @@
+from datetime import UTC, date, datetime, timedelta
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from annotation.models import Annotation
+from foundation.errors import Refused
+from termbase.costs import record_cost
+from termbase.models import Term
+from termbase.payback import report
+from termbase.payback.clicks import read_day
+from tests.factories import add_title
+
+MONDAY = date(2026, 3, 2)
+
+
+@pytest.fixture
+def client(as_user, ada):
+    return as_user(ada)
+
+
+@pytest.fixture
+def batch(project, accepted, client, url, run_jobs):
+    """A batch of $25 whose term gains 100 clicks a week from MONDAY, while the season doubles."""
+    cost = record_cost(project, "batch-1", "Batch 1", 2500)
+    added = datetime(2026, 3, 3, tzinfo=UTC)
+    Term.objects.filter(pk=accepted("table saw").pk).update(cost=cost, accepted_at=added)
+    rows = ["Term;Week;Clicks"]
+    for week in range(-4, 4):
+        day, usual = MONDAY + timedelta(weeks=week, days=2), 10 if week < 0 else 20
+        rows += [f"other {n};{day};{usual}" for n in range(6)]
+        rows.append(f"Table Saw;{day};{usual + (100 if week >= 0 else 0)}")
+    for _ in range(2):  # the second import must change nothing
+        file = SimpleUploadedFile("clicks.csv", "\n".join(rows).encode())
+        client.post(url("api-clicks"), {"file": file}, format="multipart")
+        run_jobs()
+    client.patch(url("api-payback"), {"click_value": "0.10"}, format="json")
+    return lambda: client.get(url("api-payback")).json()["batches"][0]
+
+
+def test_the_report_gives_value_and_the_break_even_week(batch, client, url):
+    assert (batch()["added_clicks"], batch()["value"]) == (400, 4000)
+    assert batch()["break_even"] == {"week": "2026-03-16", "number": 3, "projected": False}
+    assert "Break-even</text>" in client.get(url("payback")).text
+
+
+def test_annotators_time_before_the_batch_is_part_of_its_cost(batch, project, client, url):
+    work = {"project": project, "item": add_title(project, "x"), "kind": "answer", "value": {}}
+    Annotation.objects.create(seconds=7200, created=project.created, **work)
+    Annotation.objects.create(seconds=7200, **work)
+    client.patch(url("api-payback"), {"hourly_cost": "20"}, format="json")
+    assert batch()["annotation_cost"] == 4000
+    assert batch()["break_even"] == {"week": "2026-04-13", "number": 7, "projected": True}
+    assert "Forecast" in client.get(url("payback")).text
+
+
+def test_currencies_are_never_compared(batch, client, url):
+    client.patch(url("api-payback"), {"currency": "eur"}, format="json")
+    assert batch()["break_even"] is None
+
+
+def test_a_batch_without_clicks_has_no_figure(project, client, url):
+    record_cost(project, "batch-1", "Batch 1", 100)
+    (line,) = client.get(url("api-payback")).json()["batches"]
+    assert (line["added_clicks"], line["value"], line["break_even"]) == (None, None, None)
+    assert "Too little data" in client.get(url("payback")).text
+
+
+def test_a_large_log_is_measured_by_a_job(batch, project, run_jobs, monkeypatch):
+    at_once = batch()
+    monkeypatch.setattr(report, "_MEASURED_AT_ONCE", 10)
+    report.PaybackSettings.objects.update(measured=None, measured_at=None)
+    assert report.report(project).job.name == "termbase.payback"
+    run_jobs()
+    assert batch() == at_once
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2026-02-16",
+        "2026/2/16 10:00",
+        "20260216",
+        "2026-W08",
+        "16.02.2026",
+        "2/16/2026",
+        "Feb 16, 2026",
+    ],
+)
+def test_a_date_may_be_written_in_any_clear_way(cell):
+    assert read_day(cell) == date(2026, 2, 16)
+
+
+@pytest.mark.parametrize(
+    ("cell", "problem"), [("01/02/2026", "two days"), ("week 7", "not a date")]
+)
+def test_an_unclear_date_is_refused(cell, problem):
+    with pytest.raises(Refused, match=problem):
+        read_day(cell)

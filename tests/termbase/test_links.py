@@ -1,0 +1,104 @@
+import pytest
+
+from annotation.models import Item, Product
+from termbase import offers
+from termbase.models import TermClicks
+from tests.factories import add_title
+
+
+@pytest.fixture
+def shop(project, accepted):
+    for term in [("Ryobi", "BN"), ("table saw", "PC"), ("cordless", "PF"), ("blender", "PC")]:
+        accepted(*term)
+    for number, (title, clicks) in enumerate(
+        [
+            ("Blade for Ryobi Table Saw", 900),
+            ("Ryobi Table Saw Cover", 500),
+            ("Makita Table Saw", 400),
+            ("Ryobi 10 in. Table Saw", 50),
+            ("Ryobi Cordless Table Saws", 5),
+        ]
+    ):
+        item = add_title(project, title, quantity=clicks)
+        address = f"https://s.example/{number}"
+        Product.objects.create(project=project, item=item, source_id=number, url=address)
+    offers.index_products(project)
+
+
+@pytest.fixture
+def link(as_user, ana, url):
+    def post(content, **fields):
+        return as_user(ana).post(url("api-link"), {"content": content, **fields}, format="json")
+
+    return post
+
+
+@pytest.fixture
+def rules(as_user, ada, url):
+    return lambda **fields: as_user(ada).patch(url("api-rules"), fields, format="json")
+
+
+def targets(response):
+    return [each["url"] for each in response.json()["links"]]
+
+
+def test_a_mention_links_to_the_product_and_not_to_its_accessories(shop, link):
+    assert targets(link("My Ryobi table saw.")) == ["https://s.example/3"]
+    assert targets(link("My cordless Ryobi table saw.")) == ["https://s.example/4"]
+
+
+def test_a_deleted_product_is_no_offer(shop, link):
+    Item.objects.filter(quantity=50).update(state=Item.State.DELETED)
+    assert targets(link("My Ryobi table saw.")) == ["https://s.example/4"]
+
+
+def test_without_an_offer_the_template_serves(shop, link, rules):
+    assert "No offer matches" in link("A Ryobi blender").json()["skipped"][0]["reason"]
+    rules(url_template="https://s.example/?q={query}")
+    assert targets(link("A Ryobi blender")) == ["https://s.example/?q=Ryobi+blender"]
+
+
+def test_plain_text_is_escaped(shop, link):
+    html = link("<b> & Ryobi table saw", is_html=False).json()["html"]
+    assert html.startswith("&lt;b&gt; &amp; <a href=")
+
+
+def test_the_projects_rules_apply(shop, link, rules):
+    text = "Ryobi, a blender, Ryobi"
+    rules(url_template="https://s.example/?q={query}")
+    assert len(targets(link(text))) == 2
+    rules(first_only=False, blocked="BLENDER")
+    assert [each["text"] for each in link(text).json()["links"]] == ["Ryobi", "Ryobi"]
+    rules(types=["PC"])
+    assert targets(link(text)) == []
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"types": ["PF"]},
+        {"url_template": "javascript:{query}"},
+        {"url_template": "https://s.example/"},
+        {"industry": "XX"},
+    ],
+)
+def test_unusable_rules_are_refused(rules, fields):
+    assert rules(**fields).status_code == 400
+
+
+def test_a_document_past_the_limit_is_refused(link):
+    assert "over 1 MB" in link("a" * 1_000_001).json()["error"]["message"]
+
+
+def test_the_redirect_counts_clicks_and_leads_only_to_stored_targets(shop, link, rules, client):
+    rules(count_clicks=True)
+    linked = link("My Ryobi table saw.")
+    (address,) = targets(linked)
+    path = address[address.index("/go/") :]
+    for _ in range(2):
+        response = client.get(path, {"url": "https://elsewhere.example/"})
+        assert (response.status_code, response["Location"]) == (302, "https://s.example/3")
+    client.head(path)
+    assert list(TermClicks.objects.values_list("key", "counted")) == [("table saw", 2)]
+    assert client.get(f"/go/{'0' * 20}/").status_code == 404
+    assert link(linked.json()["html"]).json()["links"] == []
