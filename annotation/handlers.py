@@ -3,7 +3,10 @@
 from datetime import timedelta
 
 from annotation import assignments
+from annotation.browse import handlers as browse_handlers  # noqa: F401
+from annotation.hub import handlers as hub_handlers  # noqa: F401
 from annotation.imports import handlers as import_handlers  # noqa: F401
+from annotation.team import handlers as team_handlers  # noqa: F401
 from annotation.webhooks import handlers as webhook_handlers  # noqa: F401
 from jobs.registry import handler
 from jobs.running import Run

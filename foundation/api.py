@@ -1,15 +1,13 @@
-"""What every REST endpoint shares: one error shape, paging, and input limits."""
+"""What every REST endpoint shares: paging, checked input and one error shape."""
 
 import logging
 from collections.abc import Iterator, Mapping
-from typing import IO, Any
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from rest_framework import exceptions, serializers
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.pagination import PageNumberPagination
-from rest_framework.parsers import JSONParser
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -23,29 +21,6 @@ class Pages(PageNumberPagination):
     page_size = 50
     page_size_query_param = "page_size"
     max_page_size = 1000
-
-
-class AlwaysJSON(DefaultContentNegotiation):
-    """Answer in JSON whatever is asked for, which also leaves `?format=` to the exports."""
-
-    def select_renderer(self, request: Any, renderers: Any, format_suffix: Any = None) -> Any:
-        return renderers[0], renderers[0].media_type
-
-
-class BoundedJSONParser(JSONParser):
-    def parse(
-        self,
-        stream: IO[Any],
-        media_type: str | None = None,
-        parser_context: Mapping[str, Any] | None = None,
-    ) -> Any:
-        size = (parser_context or {})["request"].META.get("CONTENT_LENGTH") or 0
-        if int(size) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            raise RequestDataTooBig
-        try:
-            return super().parse(stream, media_type, parser_context)
-        except RecursionError as error:
-            raise exceptions.ParseError("The JSON is nested too deeply.") from error
 
 
 def validated(serializer: type[serializers.BaseSerializer], data: Any, **options: Any) -> Any:

@@ -2,18 +2,13 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 from typing import Any, TypeVar
 
 from django.db import connection, connections, models
 
+from foundation.batching import batches
+
 T = TypeVar("T")
-
-
-def batches(rows: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(rows)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 def write_batches(rows: Iterable[T], size: int = 2000) -> Iterator[list[T]]:

@@ -13,6 +13,7 @@ from django.db import DatabaseError, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from foundation import bulk
+from foundation.batching import batches
 from foundation.errors import Refused
 
 
@@ -69,7 +70,7 @@ def copy(source: str, target: str) -> None:
             rows = model._base_manager.using(source).values_list(*(f.attname for f in fields))
             # Rows with a page's body in them are large.
             size = 50 if any(f.get_internal_type() == "BinaryField" for f in fields) else 2000
-            for batch in bulk.batches(rows.iterator(size), size):
+            for batch in batches(rows.iterator(size), size):
                 ready = (
                     [
                         f.get_db_prep_save(value, writer)

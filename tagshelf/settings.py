@@ -175,11 +175,11 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_PARSER_CLASSES": [
-        "foundation.api.BoundedJSONParser",
+        "foundation.parsers.BoundedJSONParser",
         "rest_framework.parsers.MultiPartParser",
     ],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "foundation.api.AlwaysJSON",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "foundation.parsers.AlwaysJSON",
     "DEFAULT_PAGINATION_CLASS": "foundation.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "foundation.api.error_response",
