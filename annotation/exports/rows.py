@@ -13,7 +13,7 @@ from annotation.labels import Value
 from annotation.models import Annotation, Item, Project
 from foundation.bulk import batches
 
-_BATCH = 1000
+BATCH = 1000
 _IMPORTED = Annotation.Kind.IMPORTED.value
 
 
@@ -31,7 +31,7 @@ class ExportedTitle(NamedTuple):
     suggestion: Value | None  # spans, confidence and model
 
 
-def id_batches(items: QuerySet[Item], size: int = _BATCH) -> Iterator[list[int]]:
+def id_batches(items: QuerySet[Item], size: int = BATCH) -> Iterator[list[int]]:
     """The filter runs once, at the start, and its ids take 8 bytes each."""
     ids = array("q", items.order_by("pk").values_list("pk", flat=True).iterator(10_000))
     return batches(ids, size)

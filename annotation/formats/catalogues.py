@@ -35,9 +35,11 @@ _VARIANT = "Variants and extra images, counted with their product"
 
 
 def read_catalogue(source: Source, layout: Layout) -> Reading:
-    header, rows = open_table(source, columns.KNOWN_KEYS, layout.has_header)
+    header, rows, rows_above = open_table(source, columns.KNOWN_KEYS, layout.has_header)
     head = list(islice(rows, 20))
     reading = Reading("table", header=header, unit="row" if source.is_workbook else "line")
+    if rows_above:
+        reading.notes["Rows above the header, passed over"] = rows_above
     fields, adjust = _recognise(reading, head)
     try:
         positions = columns.choose(header, layout.columns, fields)

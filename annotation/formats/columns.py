@@ -24,7 +24,7 @@ FIELDS: Aliases = {
     ),
     "id": _names(
         "source id, product id, item id, offer id, id, sku, variant sku, handle, url handle, asin, "
-        "gtin, ean, upc, barcode, isbn, artikelnummer"
+        "book id, article id, listing id, gtin, ean, upc, barcode, isbn, artikelnummer"
     ),
     "url": _names("url, link, product url, product link, permalink"),
     "brand": _names(
@@ -42,6 +42,7 @@ FIELDS: Aliases = {
 KNOWN_KEYS = frozenset(key(name) for names in FIELDS.values() for name in names)
 
 _INDUSTRY_CODES = {key(name): code for code, full in INDUSTRIES.items() for name in (code, full)}
+_NO_NUMBER = frozenset({"-", "–", "n/a", "#n/a", "na", "nan", "none", "null"})
 # PostgreSQL stores neither of these, and they only come from damaged files.
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
@@ -102,9 +103,7 @@ def _fill(row: TitleRow, cells: Mapping[str, Any]) -> None:
         if name == "title" or not (value := _as_text(cell)):
             continue
         if name == "quantity":
-            row.quantity = whole_number(value)
-            if row.quantity > limits.MAX_QUANTITY:
-                raise Refused(f"The quantity {value} is above {limits.MAX_QUANTITY:,}.")
+            row.quantity = _quantity(value)
         elif name == "industry":
             row.industry = industry_code(storable(value, name))
         elif name == "id":
@@ -115,6 +114,15 @@ def _fill(row: TitleRow, cells: Mapping[str, Any]) -> None:
             row.brand = storable(value, name)
         else:
             row.category = storable(value, name)
+
+
+def _quantity(value: str) -> int | None:
+    if value.lower() in _NO_NUMBER:
+        return None
+    quantity = whole_number(value)
+    if quantity > limits.MAX_QUANTITY:
+        raise Refused(f"The quantity {value} is above {limits.MAX_QUANTITY:,}.")
+    return quantity
 
 
 def _as_text(cell: Any) -> str:

@@ -20,7 +20,9 @@ from annotation.trees import Node
 from foundation.errors import Refused
 
 _WEBPT_INDEX = re.compile(r"(?i)file[ _-]?id.*concept")
-_PAGE_RECORD = re.compile(r'"(?:nodes|html)"\s*:')
+_TREE_KEYS = re.compile(r'"nodes"\s*:\s*\[\s*\{[^{}]*"tag"\s*:')
+_HTML_KEY = re.compile(r'"html"\s*:')
+_TITLE_KEY = re.compile(r'(?i)"(?:title|name|spans)"\s*:')
 _WEBPT_SPLIT = re.compile(r"split-\d+\.json")
 _NOT_IN_NAMES = re.compile("[\0\ud800-\udfff]")
 
@@ -54,9 +56,9 @@ def holds_pages(source: Source) -> bool:
         case Shape.HTML | Shape.WARC:
             return True
         case Shape.JSON:
-            return bool(_WEBPT_SPLIT.fullmatch(_path(source).name)) or bool(
-                _PAGE_RECORD.search(head_of(source)) and '"spans"' not in head_of(source)
-            )
+            head = head_of(source)
+            has_only_html = _HTML_KEY.search(head) and not _TITLE_KEY.search(head)
+            return bool(_TREE_KEYS.search(head) or has_only_html)
         case Shape.TABLE:
             from annotation.formats import webpt
 

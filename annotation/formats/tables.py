@@ -29,6 +29,7 @@ class Table(NamedTuple):
 
     header: list[str]
     rows: Iterator[Record]
+    rows_above: int  # such as a report's name and date
 
 
 class _Guess(NamedTuple):
@@ -46,6 +47,7 @@ def key(name: str) -> str:
 
 def open_table(source: Source, known: Collection[str], has_header: bool = True) -> Table:
     """Open a CSV, TSV or xlsx file. `known` holds the keys of the names that mark its header."""
+    known = known if has_header else ()
     if source.is_workbook:
         guess, rows = _best_sheet(source, known)
     else:
@@ -54,16 +56,18 @@ def open_table(source: Source, known: Collection[str], has_header: bool = True) 
         raise Refused(f"{source.name} is empty.")
     if guess.width > limits.MAX_COLUMNS:
         raise Refused(f"{source.name} has more than {limits.MAX_COLUMNS:,} columns.")
-    rows = islice(rows, guess.position, None)
-    first = next(rows)
-    header = [name.strip() or f"column {i}" for i, name in enumerate(first[1], 1)]
-    if has_header:
-        # Joined exports and printed reports repeat their header.
-        rows = (row for row in rows if row[1] != first[1])
-    else:
-        header = [f"column {i}" for i in range(1, len(header) + 1)]
-        rows = chain([first], rows)
-    return Table(header, _fitted(rows, len(header)))
+    if not has_header:
+        head = list(islice(rows, _HEAD_ROWS))
+        width = min(limits.MAX_COLUMNS, max(len(cells) for _, cells in head))
+        numbered = [f"column {i}" for i in range(1, width + 1)]
+        return Table(numbered, _fitted(chain(head, rows), width), 0)
+    _, names = next(islice(rows, guess.position, None))
+    header = [
+        name.strip() or f"column {i}" for i, name in enumerate(names[: limits.MAX_COLUMNS], 1)
+    ]
+    # Joined exports and printed reports repeat their header.
+    rows = (row for row in rows if row[1] != names)
+    return Table(header, _fitted(rows, len(header)), guess.position)
 
 
 def _best_sheet(source: Source, known: Collection[str]) -> tuple[_Guess, Iterator[Record]]:
@@ -173,7 +177,7 @@ def read_table(
     wanted = {name: [name, *others] for name, others in {**required, **(optional or {})}.items()}
     known = {key(name) for names in wanted.values() for name in names}
     for source in unpack(load(file)):
-        header, rows = open_table(source, known)
+        header, rows, _ = open_table(source, known)
         columns = {name: find_column(header, names) for name, names in wanted.items()}
         if missing := [name for name in required if columns[name] is None]:
             raise Refused(

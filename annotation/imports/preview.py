@@ -11,7 +11,6 @@ from annotation.formats.columns import UnclearColumns
 from annotation.formats.detect import Shape, shape_of
 from annotation.formats.pages import Unreadable
 from annotation.formats.rows import Problem
-from annotation.formats.titles import open_titles
 from annotation.imports import staging, uploads
 from annotation.imports.journal import printable
 from annotation.imports.options import Options
@@ -61,7 +60,7 @@ def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
         return
     checker = staging.TitleChecker(run.project, options)
     seen.is_table = shape_of(source) == Shape.TABLE
-    reading = open_titles(source, options.layout)
+    reading = staging.open_reading(source, options)
     rows = list(islice(checker.rows(reading), 500 if source.is_workbook else CHECKED_ROWS))
     good = [row for row in rows if not isinstance(row, Problem)]
     bad = [row for row in rows if isinstance(row, Problem)]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from annotation.formats.detect import Shape, shape_of
-from annotation.formats.pages import PageRow, Unreadable, read_pages, webpt_index
+from annotation.formats.pages import PageRow, Unreadable, holds_pages, read_pages, webpt_index
 from annotation.formats.rows import Problem, Reading, TitleRow
 from annotation.formats.sources import Source
 from annotation.formats.titles import in_file, open_titles
@@ -121,6 +121,12 @@ def is_side_file(source: Source) -> bool:
     return bool(_ABOUT.search(source.name)) or shape_of(source) == Shape.OTHER
 
 
+def open_reading(source: Source, options: Options) -> Reading:
+    if holds_pages(source):
+        raise Refused(f"{source.name} holds web pages, not titles. Import it into a pages project.")
+    return open_titles(source, options.layout)
+
+
 def stage_titles(run: ImportRun, options: Options, progress: Progress) -> None:
     checker = TitleChecker(run.project, options)
     notes: Counter[str] = Counter()
@@ -130,7 +136,7 @@ def stage_titles(run: ImportRun, options: Options, progress: Progress) -> None:
             notes["Files that hold no titles, passed over"] += 1
             continue
         try:
-            reading = open_titles(source, options.layout)
+            reading = open_reading(source, options)
             _stage_file(run, source, reading, checker, counts, progress)
         except Refused as error:
             raise in_file(source.name, error) from None
@@ -222,7 +228,7 @@ def pages_of(
 
 def stage_pages(run: ImportRun, options: Options, progress: Progress) -> None:
     notes: Counter[str] = Counter()
-    counts: Counter[str] = Counter()
+    counts = Counter(rows=0, refused=0)
     batch: list[Any] = []
     size = 0
     for page in pages_of(run, options, notes, progress):

@@ -6,6 +6,7 @@ from typing import Any
 
 import orjson
 from django.db import connection
+from django.db.models.expressions import RawSQL
 
 from annotation import queue
 from annotation.imports import journal, labelling, products
@@ -34,7 +35,10 @@ class TitleAdder:
         self.clicks_only = options.clicks_only
         self.own: set[int] = set()
         self.counted: set[int] = set()
+        self.original_quantities: dict[int, int] = {}
         for changes in journal.changes_of(run):
+            for pk, before, _ in changes.quantities:
+                self.original_quantities.setdefault(pk, before)
             self.own.update(changes.added["items"])
             self.counted.update(changes.counted)
 
@@ -46,13 +50,13 @@ class TitleAdder:
         clicks = [row for row in rows if not row.text or self.clicks_only]
         first, again = self._place(titles, changes, counts)
         clicked, unknown = self._match_clicks(clicks, file["id_kind"])
-        self._set_quantities(again + clicked, changes)
+        self._set_quantities(again + clicked, changes, counts)
         self._set_suggestions(again, changes)
-        placed = first + again
+        placed = sorted(first + again, key=lambda each: each[1].line)
         in_shop = [(pk, row.product) for pk, row in placed if row.product]
         products.save(self.project, file["id_kind"], in_shop, changes)
         unused = labelling.attach(self.project, list(_labels(placed, file)), changes)
-        reason = "No product with this id or title has been imported."
+        reason = "Read as a row of a click log, but no product has this id or title."
         refused = [(file["name"], f"{file['unit']} {row.line}", reason) for row in unknown]
         journal.report(self.run, refused + unused)
         counts.update(
@@ -60,15 +64,16 @@ class TitleAdder:
             clicks=len(clicked),
             labels_not_used=len(unused),
             suggested=sum(bool(row.suggestion) for _, row in first) + len(changes.suggestions),
-            quantities=len(changes.quantities),
             products_updated=len(changes.products),
         )
         return changes
 
     def _stored(self, rows: Iterable[StagedTitle]) -> dict[str, dict[str, int]]:
         """The ids of the items with these rows' texts: by digest, then by industry."""
-        digests = {row.digest for row in rows}
-        items = Item.everything.filter(project=self.project, digest__in=digests)
+        digests = [row.digest for row in rows] or [""]
+        # The ORM takes longer to prepare a list than the database takes to search it.
+        listed = RawSQL(", ".join(["%s"] * len(digests)), digests)
+        items = Item.everything.filter(project=self.project, digest__in=listed)
         found: dict[str, dict[str, int]] = defaultdict(dict)
         for pk, digest, industry in sorted(items.values_list("pk", "digest", "industry")):
             found[digest][industry] = pk
@@ -130,7 +135,9 @@ class TitleAdder:
                 unknown.append(row)
         return matched, unknown
 
-    def _set_quantities(self, placed: Placed, changes: journal.Changes) -> None:
+    def _set_quantities(
+        self, placed: Placed, changes: journal.Changes, counts: Counter[str]
+    ) -> None:
         """An import's rows for one title add up, and their sum replaces the earlier quantity."""
         totals: Counter[int] = Counter()
         for pk, row in placed:
@@ -144,6 +151,8 @@ class TitleAdder:
                 updates.append((pk, after, digest))
                 if pk not in self.own:
                     changes.quantities.append([pk, before, after])
+                    original = self.original_quantities.setdefault(pk, before)
+                    counts["quantities"] += (after != original) - (before != original)
         changes.counted += totals
         self.counted.update(totals)
         set_quantities(updates)

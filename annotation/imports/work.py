@@ -32,9 +32,10 @@ _READING_SHARE = 0.4
 
 def carry_out(job: Run) -> dict[str, object]:
     waiting = ImportRun.objects.filter(project=job.project_id, state__in=ImportRun.ACTIVE)
-    ended = []
+    ended, refusals = [], []
     while run := waiting.exclude(state=State.WAITING).first() or waiting.order_by("pk").first():
         ImportRun.objects.filter(pk=run.pk).update(job=job.job)
+        had_error = bool(run.error)
         if run.state in (State.WAITING, State.READING):
             _read(run, job)
         if run.state == State.ADDING:
@@ -43,8 +44,10 @@ def carry_out(job: Run) -> dict[str, object]:
             undo.take_back(run, job.progress)
             _end(run, State.FAILED if run.error else State.UNDONE)
         ended.append(run)
-    if ended and all(run.error for run in ended):
-        raise Refused(ended[-1].error)
+        if run.error and not had_error:
+            refusals.append(run.error)
+    if ended and len(refusals) == len(ended):
+        raise Refused(refusals[-1])
     message = " ".join(f"{run.name}: {reports.summary(run)}" for run in ended[-5:])
     return {"message": message, "imports": [run.pk for run in ended]}
 
