@@ -20,8 +20,9 @@ def ink_on(color: str) -> str:
 @project_page(Role.ANNOTATOR)
 def stylesheet(request: HttpRequest, project: Project) -> HttpResponse:
     rules = [
-        f".type-{code}{{--type:{color};--on-type:{ink_on(color)}}}\n"
-        for code, color in project.term_types.values_list("code", "color")
+        f".{kind}-{code}{{--type:{color};--on-type:{ink_on(color)}}}\n"
+        for kind, rows in (("type", project.term_types), ("industry", project.industries))
+        for code, color in rows.values_list("code", "color")
         if CODE.match(code) and COLOR.match(color)
     ]
     return HttpResponse(rules, content_type="text/css")

@@ -28,7 +28,12 @@ class Reason(models.TextChoices):
     RULES_DISAGREE = "rules_disagree", "The model and the rules disagree"
     SECOND_LOOK = "second_look", "The stored label may be wrong"
     CROWD_REJECTED = "crowd_rejected", "The crowd rejected a term that the model was sure of"
+    PUT_FIRST = "put_first", "A reviewer asked for it"
     SENT_BACK = "sent_back", "A reviewer sent it back"
+
+
+# The items that more than one person may have answered.
+SHARED = Q(wanted__gt=1) | Q(round__gt=0)
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
@@ -99,6 +104,13 @@ class Item(models.Model):
             models.Index(fields=["project", "state"], name="items_by_state"),
             models.Index(fields=["project"], condition=Q(gold=True), name="gold_items"),
             models.Index(fields=["label"], condition=Q(label__isnull=False), name="item_labels"),
+            models.Index(fields=["project", "quantity", "id"], name="items_by_clicks"),
+            models.Index(
+                fields=["project", "confidence", "id"],
+                condition=Q(confidence__isnull=False),
+                name="items_by_confidence",
+            ),
+            models.Index(fields=["project"], condition=SHARED, name="shared_items"),
         ]
 
     @staticmethod
@@ -201,6 +213,8 @@ class Comment(models.Model):
     item = models.ForeignKey(Item, models.CASCADE, related_name="comments")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = models.TextField(blank=True)
+    # The annotator to whom a reviewer sent the item back with this comment.
+    sent_to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     is_flag = models.BooleanField(default=False)
     resolved = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)

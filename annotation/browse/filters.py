@@ -1,0 +1,204 @@
+"""The data browser's filters. Lists, bulk actions and exports all choose their items here."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from django.contrib.auth.models import User
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.expressions import RawSQL
+from django.db.models.functions import Coalesce
+from rest_framework import serializers
+
+from annotation.browse import search
+from annotation.browse.lookups import HasSpan, HasWords
+from annotation.models import Annotation, Assignment, Comment, Item, Project, Reason
+from annotation.models.items import SHARED
+from foundation.errors import Refused
+
+LARGEST_ID = 2**63 - 1
+
+
+class Sort(NamedTuple):
+    """An order that an index serves. Items without the `key` are left out."""
+
+    words: str
+    key: str
+    descending: bool
+
+
+SORTS = {
+    "newest": Sort("Newest first", "id", True),
+    "oldest": Sort("Oldest first", "id", False),
+    "clicks": Sort("Most clicks", "quantity", True),
+    "unsure": Sort("Least sure pre-labels", "confidence", False),
+    "sure": Sort("Surest pre-labels", "confidence", True),
+    "labelled": Sort("Latest labels", "label_id", True),
+}
+STATES = {state.value: state.label for state in (*Item.VISIBLE, Item.State.DELETED)}
+MARKS = {
+    "flagged": "Flagged",
+    "disagreed": "Annotators disagreed",
+    "skipped": "Skipped",
+    "gold": "Gold",
+}
+
+
+def _text(help_text: str, most: int = 200) -> serializers.CharField:
+    return serializers.CharField(required=False, max_length=most, help_text=help_text)
+
+
+class ItemFilterSerializer(serializers.Serializer):
+    q = _text("Words that the text holds, in any order and letter case.")
+    state = serializers.ChoiceField(list(STATES), required=False)
+    type = _text("A term type's code that the label has, or the pre-label until then.", 12)
+    term = _text("A whole term of the label, or of the pre-label until then.")
+    industry = _text("An industry's code.", 12)
+    interest = _text("A page's interest.")
+    annotator = serializers.IntegerField(
+        required=False, min_value=1, max_value=LARGEST_ID, help_text="A user's id."
+    )
+    min_confidence = serializers.FloatField(required=False, min_value=0, max_value=1)
+    max_confidence = serializers.FloatField(required=False, min_value=0, max_value=1)
+    reason = serializers.ChoiceField(Reason.choices, required=False)
+    flagged = serializers.BooleanField(required=False, help_text="Has a flag that is still up.")
+    disagreed = serializers.BooleanField(required=False, help_text="Is or was disputed.")
+    skipped = serializers.BooleanField(required=False)
+    gold = serializers.BooleanField(required=False)
+    sort = serializers.ChoiceField(list(SORTS), required=False)
+
+
+def parse(params: Mapping[str, Any]) -> dict[str, Any]:
+    """The filters that `params` set. Empty values and other keys are passed over."""
+    names = ItemFilterSerializer._declared_fields
+    given = {name: params[name] for name in names if str(params.get(name, "")).strip()}
+    if not given:
+        return {}
+    checked = ItemFilterSerializer(data=given)
+    if not checked.is_valid():
+        name, errors = next(iter(checked.errors.items()))
+        raise Refused(f"The filter “{name}” cannot be used. {errors[0]}")
+    return dict(checked.validated_data)
+
+
+class Selection(NamedTuple):
+    """The items that filters choose, in two steps, so that a list can bound its reading.
+
+    An index finds the `base`. The `tests` have to read each item of it.
+    """
+
+    base: QuerySet[Item]
+    tests: list[Any]
+    is_small: bool
+    sort: Sort
+
+    @property
+    def items(self) -> QuerySet[Item]:
+        return self.base.filter(*self.tests)
+
+
+def select(project: Project, filters: Mapping[str, Any]) -> Selection:
+    sort = SORTS[filters.get("sort", "newest")]
+    base = Item.everything.filter(project=project)
+    if sort.key in ("confidence", "label_id"):
+        base = base.filter(**{f"{sort.key}__isnull": False})
+    narrowing = _narrowing(project, filters)
+    return Selection(base.filter(*narrowing), _tests(project, filters), bool(narrowing), sort)
+
+
+def _words(filters: Mapping[str, Any]) -> list[str]:
+    words = filters.get("q", "").split()
+    return [*words, filters["term"]] if "term" in filters else words
+
+
+def _narrowing(project: Project, filters: Mapping[str, Any]) -> list[Q]:
+    """The filters that start from a short list: of flags, of disputes, of search candidates."""
+    lists = []
+    if (words := _words(filters)) and (ids := search.candidates(project, words)) is not None:
+        # Thousands of parameters would cost more than the query.
+        lists.append(Q(pk__in=RawSQL(",".join(map(str, ids)) or "0", [])))
+    if filters.get("state") in (Item.State.DISPUTED, Item.State.DELETED):
+        lists.append(Q(state=filters["state"]))
+    return lists + [marked(project) for name, marked in _LISTS.items() if filters.get(name)]
+
+
+def _flagged(project: Project) -> Q:
+    flags = Comment.objects.filter(project=project, is_flag=True, resolved=False)
+    return Q(pk__in=flags.values("item"))
+
+
+def _skipped(project: Project) -> Q:
+    skips = Assignment.objects.filter(project=project, state=Assignment.State.SKIPPED)
+    return Q(pk__in=skips.values("item"))
+
+
+def _gold(project: Project) -> Q:
+    return Q(pk__in=Item.everything.filter(project=project, gold=True).values("pk"))
+
+
+_LISTS = {"flagged": _flagged, "skipped": _skipped, "gold": _gold}
+
+
+def _tests(project: Project, filters: Mapping[str, Any]) -> list[Any]:
+    tests: list[Any] = [Q(state=filters["state"]) if "state" in filters else _visible()]
+    lookups = {
+        "industry": "industry",
+        "interest": "interest",
+        "reason": "reason",
+        "min_confidence": "confidence__gte",
+        "max_confidence": "confidence__lte",
+    }
+    tests += [Q(**{lookup: filters[name]}) for name, lookup in lookups.items() if name in filters]
+    tests += [HasWords("text", word) for word in _words(filters)]
+    if "annotator" in filters:
+        own = Annotation.objects.filter(item=OuterRef("pk"), author=filters["annotator"])
+        tests.append(Exists(own))
+    tests += [~marked(project) for name, marked in _LISTS.items() if filters.get(name) is False]
+    if "disagreed" in filters:
+        tests += [SHARED, _disagreed()] if filters["disagreed"] else [~_disagreed()]
+    if "type" in filters or "term" in filters:
+        shown = Coalesce("label__value", "suggestion")
+        tests.append(HasSpan(shown, filters.get("type", ""), "text", filters.get("term", "")))
+    return tests
+
+
+def _visible() -> Q:
+    # Said this way, no database is tempted to use the index on states and then sort.
+    return ~Q(state__in=[Item.State.DELETED, Item.State.IMPORTING])
+
+
+def _disagreed() -> Exists:
+    answers = Annotation.objects.filter(kind=Annotation.Kind.ANSWER)
+    others = answers.filter(item=OuterRef("item"), round=OuterRef("round"))
+    differing = others.exclude(author=OuterRef("author")).exclude(value=OuterRef("value"))
+    return Exists(answers.filter(Exists(differing), item=OuterRef("pk")))
+
+
+def filter_items(project: Project, params: Mapping[str, Any]) -> QuerySet[Item]:
+    """The items that a query string of the data browser chooses, in no order."""
+    return select(project, parse(params)).items
+
+
+def describe(params: Mapping[str, Any]) -> str:
+    """The filters in words, or nothing if there are none."""
+    filters = parse(params)
+    annotator = (
+        User.objects.filter(pk=filters["annotator"]).first() if "annotator" in filters else None
+    )
+    phrases = {
+        "q": "holding “{}”",
+        "state": STATES.get(filters.get("state", ""), "").lower(),
+        "type": "with a {} term",
+        "term": "with the term “{}”",
+        "industry": "in industry {}",
+        "interest": "about “{}”",
+        "annotator": f"worked on by {annotator or 'nobody'}",
+        "min_confidence": "with a confidence of {:.0%} or more",
+        "max_confidence": "with a confidence of {:.0%} or less",
+        "reason": "queued for the reason “{}”",
+        **{name: ("" if filters.get(name) else "not ") + name for name in MARKS},
+    }
+    parts = [phrase.format(filters[name]) for name, phrase in phrases.items() if name in filters]
+    needs = {"confidence": "with a pre-label", "label_id": "with a label"}
+    if need := needs.get(SORTS[filters.get("sort", "newest")].key):
+        parts.append(need)
+    return ", ".join(parts)

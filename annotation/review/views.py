@@ -1,0 +1,55 @@
+"""The adjudication page and the quality page."""
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
+
+from annotation.access import project_page, show
+from annotation.models import Item, Project, Role
+from annotation.review import adjudication, samples
+from annotation.review.cases import Case
+from annotation.review.serializers import agreement_fields
+
+UPCOMING = 8
+PAIRS_SHOWN = 15
+
+
+def _id(request: HttpRequest, name: str) -> int:
+    value = request.GET.get(name, "")
+    return int(value) if value.isdecimal() and len(value) < 19 else 0
+
+
+@project_page(Role.REVIEWER)
+def review(request: HttpRequest, project: Project) -> HttpResponse:
+    """Show `?item`, or else the first waiting item past `?after`, going round at the end."""
+    chosen, after = _id(request, "item"), _id(request, "after")
+    items = adjudication.waiting(project, chosen or after, UPCOMING + 1)
+    if chosen:
+        items.insert(0, get_object_or_404(Item.objects, project=project, pk=chosen))
+    elif not items:
+        items = adjudication.waiting(project, 0, UPCOMING + 1)
+    return show(
+        request,
+        project,
+        "annotation/review/review.html",
+        case=Case(project, items[0]) if items else None,
+        upcoming=items[1 : UPCOMING + 1],
+        previous=after,
+        disputes=adjudication.disputed(project).count(),
+        flags=adjudication.flagged(project).count(),
+    )
+
+
+@project_page(Role.REVIEWER)
+def quality(request: HttpRequest, project: Project) -> HttpResponse:
+    agreement = agreement_fields(samples.measure_agreement(project))
+    return show(
+        request,
+        project,
+        "annotation/review/quality.html",
+        agreement=agreement,
+        differing=agreement["overall"].items - agreement["identical"],
+        pairs=sorted(agreement["by_pair"], key=lambda pair: -pair["items"])[:PAIRS_SHOWN],
+        people=samples.measure_people(project).items(),
+        gold_items=Item.everything.filter(project=project, gold=True, state="done").count(),
+        most=samples.TITLES if project.has_titles else samples.PAGES,
+    )
