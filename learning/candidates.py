@@ -35,9 +35,8 @@ def find(run: Run, project: Project, limit: int = TITLES) -> dict[str, int]:
 
 def sightings(run: Run, project: Project, item_ids: Sequence[int]) -> list[Sighting]:
     """The confident terms of some titles, less those that a title's agreed label contradicts."""
-    rows = Item.objects.filter(pk__in=item_ids)
-    items = list(rows.only("text", "industry", "quantity"))
-    labelled = {example.item_id: example.title for example in datasets.examples(project, rows)}
+    items = list(Item.objects.filter(pk__in=item_ids).only("text", "industry", "quantity"))
+    labelled = {example.item_id: example.title for example in datasets.examples(project, item_ids)}
     titles = [labelled.get(item.pk) or Title(item.text, item.industry) for item in items]
     parser = Parser(project, Slot.BEST, run.log)
     parses = parser.parse(titles, lambda done, stage: run.progress(0.9 * done))

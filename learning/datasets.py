@@ -1,12 +1,12 @@
 """A project's agreed labels, split into those to train on and those kept for evaluation."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q
 
 from annotation.labels import Value, spans_of
 from annotation.models import Annotation, Item, PageBody, Project, Reason
@@ -60,18 +60,23 @@ def title_from(
     return Title(text, industry, tuple(map(Span._make, spans)), types)
 
 
-def examples(project: Project, items: QuerySet[Item] | None = None) -> list[Example]:
+def examples(project: Project, item_ids: Collection[int] | None = None) -> list[Example]:
     """The agreed labels of all the project's items, or of some. Disputed items have none."""
-    labelled = Item.objects.labelled().filter(project=project)
-    rows = (labelled if items is None else labelled & items).values_list(
-        "pk",
-        "label",
-        "text",
-        "industry" if project.has_titles else "interest",
-        "label__value",
-        "label__covers",
-        "label__kind",
-        "reason",
+    # Given the project as well as ids, SQLite may choose to walk all of the project's items.
+    wanted = Q(project=project) if item_ids is None else Q(pk__in=item_ids)
+    rows = (
+        Item.objects.labelled()
+        .filter(wanted)
+        .values_list(
+            "pk",
+            "label",
+            "text",
+            "industry" if project.has_titles else "interest",
+            "label__value",
+            "label__covers",
+            "label__kind",
+            "reason",
+        )
     )
     found = (
         Example._make((*row, kind == Annotation.Kind.IMPORTED, reason == Reason.RANDOM))

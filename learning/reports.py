@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from annotation.labels import Value, spans_of
-from annotation.models import Item, Project
+from annotation.models import Project
 from annotation.spans import Span
 from foundation.errors import Refused
 from learning import datasets, scoring, versions
@@ -100,7 +100,7 @@ def _difference(example: Example, first: Value, second: Value) -> dict[str, Any]
 
 
 def _examples(project: Project, predictions: Predictions) -> list[Example]:
-    return datasets.examples(project, Item.objects.filter(pk__in=list(predictions)))
+    return datasets.examples(project, list(predictions))
 
 
 def _row(example: Example) -> dict[str, Any]:

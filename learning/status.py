@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from annotation.models import Item, Project
+from django.db.models import QuerySet
+
+from annotation.models import Annotation, Item, Project
 from learning import versions
 from learning.models import ModelVersion
 
@@ -19,10 +21,14 @@ class LiveStatus(NamedTuple):
 def live_status(project: Project) -> LiveStatus:
     version = versions.leading(project)
     scores = (version and version.scores) or {}
-    since = labels_since(project, version.last_annotation if version else 0)
+    since = labelled_since(project, version.last_annotation if version else 0).count()
     return LiveStatus(version, scores.get("f1"), scores.get("items", 0), since)
 
 
-def labels_since(project: Project, annotation_id: int) -> int:
-    """How many agreed labels are newer than an annotation."""
-    return Item.objects.labelled().filter(project=project, label__gt=annotation_id).count()
+def labelled_since(project: Project, annotation_id: int) -> QuerySet[Item]:
+    """The items whose agreed label is newer than an annotation.
+
+    The query starts from the annotations, so that it never walks the unlabelled pool.
+    """
+    newer = Annotation.objects.filter(project=project, pk__gt=annotation_id)
+    return Item.objects.labelled().filter(label__in=newer.values("pk"))

@@ -8,6 +8,7 @@ from django.db.models import F, QuerySet
 
 from annotation import queue
 from annotation.models import Annotation, Item, Project, Reason
+from annotation.spans import Title
 from learning.datasets import Example
 from learning.models import SuspectLabel
 from learning.titles.parses import Parse
@@ -36,7 +37,7 @@ def replace(
             annotation_id=examples[suspect.position].annotation_id,
             doubt=suspect.doubt,
             proposal=plain_label(held_out[suspect.position]),
-            explanation=_explain(examples[suspect.position].text, suspect),
+            explanation=_explain(examples[suspect.position].title, suspect),
         )
         for suspect in found
         if examples[suspect.position].item_id not in settled
@@ -70,11 +71,12 @@ def send(project: Project, item_ids: Collection[int]) -> int:
     )
 
 
-def _explain(text: str, suspect: "Suspect") -> str:
-    stored, proposed = (
-        span and f"“{text[span[0] : span[1]]}” as {span[2]}"
-        for span in (suspect.stored, suspect.proposed)
-    )
+def _explain(title: Title, suspect: "Suspect") -> str:
+    span, guess = suspect.stored, suspect.proposed
+    if guess and not span:  # it may be a further piece of a term that the model cut in two
+        under = (s for s in title.spans or () if s.start < guess.end and guess.start < s.end)
+        span = next(under, None)
+    stored, proposed = (s and f"“{title.text[s[0] : s[1]]}” as {s[2]}" for s in (span, guess))
     if stored and proposed:
         return f"The label has {stored}, but the model reads {proposed}."
     if stored:

@@ -21,7 +21,7 @@ from learning.scoring import Counts
 from learning.values import mean_confidence
 
 HEAD = queue.RANKED + 0.5
-HEAD_SIZE = 2000
+HEAD_SIZE = 1000
 CHUNK = 2000
 UNSURE_FROM = 0.15
 RANDOM_SHARE = 0.1

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.conf import settings
 
 from annotation.labels import Value, node_value
-from annotation.models import Item, Project
+from annotation.models import Project
 from foundation.bulk import batches
 from foundation.errors import Refused
 from jobs.running import Run
@@ -81,7 +81,7 @@ def _embed(run: Run, examples: Sequence[Example], config: Config) -> None:
 
 def embed_part(run: Run, project: Project, items: list[int]) -> int:
     """Embed some pages, and return the id of the folder that holds the result."""
-    pages = datasets.pages_of(datasets.examples(project, Item.objects.filter(pk__in=items)))
+    pages = datasets.pages_of(datasets.examples(project, items))
     config = loading.page_starter().config
     with storage.scratch() as scratch:
         file = scratch / "embeddings"

@@ -1,13 +1,13 @@
 """Keeping `fast` and the pre-labels fresh without anyone asking."""
 
-from django.db.models import Max
+from django.db.models import Count, Max
 from django.utils import timezone
 
 from annotation.models import Project
 from jobs.models import Job
 from jobs.queueing import enqueue
 from learning.models import Slot
-from learning.status import labels_since
+from learning.status import labelled_since
 from termbase.dictionaries import dictionary_of
 
 NEW_LABELS = 24
@@ -40,12 +40,11 @@ def _busy_or_resting(job: Job) -> bool:
 def _newest_if_due(project: Project, attempt: Job | None) -> int | None:
     """Labels count from the last attempt, so one that failed or was cancelled is not repeated."""
     latest = project.versions.filter(slot=Slot.FAST).first()
-    last = max(
-        latest.last_annotation if latest else 0, attempt.args["last_label"] if attempt else 0
-    )
-    if labels_since(project, last) < max(NEW_LABELS, NEW_SHARE * (latest.labels if latest else 0)):
-        return None
-    return project.items.filter(label__gt=last).aggregate(newest=Max("label"))["newest"]
+    trained, last = (latest.labels, latest.last_annotation) if latest else (0, 0)
+    if attempt:
+        last = max(last, attempt.args["last_label"])
+    new = labelled_since(project, last).aggregate(count=Count("*"), newest=Max("label"))
+    return new["newest"] if new["count"] >= max(NEW_LABELS, NEW_SHARE * trained) else None
 
 
 def _dictionary_has_changed(project: Project, last_pass: Job) -> bool:

@@ -12,7 +12,7 @@ from foundation.pages import paged
 from jobs.models import Job
 from learning import reports, suspects, versions
 from learning.models import Analysis, ModelVersion, Slot
-from learning.status import labels_since
+from learning.status import labelled_since
 from learning.web import plots
 
 
@@ -26,7 +26,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         project,
         "learning/models.html",
         live=[(slot, versions.live(project, slot)) for slot in slots],
-        new_labels=labels_since(project, newest.last_annotation if newest else 0),
+        new_labels=labelled_since(project, newest.last_annotation if newest else 0).count(),
         jobs=training.filter(state__in=Job.ACTIVE).reverse() or training[:1],
         page=paged(request, project.versions.all()),
         history=plots.history(project),
