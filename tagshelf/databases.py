@@ -29,7 +29,7 @@ def migrate(alias: str = "default") -> None:
             f"This data was written by a newer version of tagshelf (it has {'.'.join(min(unknown))})."
             " Upgrade tagshelf to open it."
         )
-    if True or executor.migration_plan(loader.graph.leaf_nodes()):
+    if "annotation_project" not in connections[alias].introspection.table_names():
         call_command("migrate", database=alias, verbosity=0, skip_checks=True, run_syncdb=True)
 
 

@@ -14,6 +14,7 @@ from rest_framework.test import APIClient
 
 from annotation import projects
 from annotation.models import Membership, Project, Role
+from benchmarks.servers import Tagshelf
 from jobs import running
 from jobs.models import Job
 from tests import loopback
@@ -129,6 +130,14 @@ def worker(process_env):
     yield process
     process.kill()
     process.wait()
+
+
+@pytest.fixture
+def server(process_env, tmp_path):
+    """`tagshelf serve` on this test's database, to be started by the test."""
+    served = Tagshelf(tmp_path / "server", process_env)
+    yield served
+    served.stop()
 
 
 @pytest.fixture

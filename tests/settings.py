@@ -4,6 +4,7 @@ import atexit
 import os
 import shutil
 import tempfile
+from urllib.parse import urlsplit
 
 _home = tempfile.mkdtemp(prefix="tagshelf-test-")
 atexit.register(shutil.rmtree, _home, ignore_errors=True)
@@ -16,6 +17,11 @@ os.environ.update(
     AWS_EC2_METADATA_DISABLED="true",
     DJANGO_ALLOW_ASYNC_UNSAFE="1",  # Playwright keeps an event loop running
 )
+if os.environ.get("CELERY_BROKER_URL"):  # tests that run side by side get a Redis database each
+    _number = os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw")
+    os.environ["CELERY_BROKER_URL"] = (
+        f"redis://{urlsplit(os.environ['CELERY_BROKER_URL']).netloc}/{_number}"
+    )
 
 from tagshelf.settings import *  # noqa: E402, F403
 from tagshelf.settings import DATABASES  # noqa: E402

@@ -62,7 +62,7 @@ def move(database_url: str) -> None:
 @click.command()
 @click.argument("username")
 def signin(username: str) -> None:
-    """Print a one-time sign-in link, for someone who is locked out."""
+    """Print a one-time link with which someone who is locked out sets a new password."""
     from tagshelf.startup import open_database
 
     open_database()
@@ -75,4 +75,4 @@ def signin(username: str) -> None:
     user = User.objects.filter(username__iexact=username, is_active=True).first()
     if user is None:
         raise Refused(f"There is no active account named “{username}”.")
-    click.echo(settings.SITE_URL + links.signin_link(user))
+    click.echo(settings.SITE_URL + links.reset_link(user))
