@@ -14,6 +14,8 @@ from annotation.spans import check_spans
 from foundation.errors import Conflict, Refused
 
 Kind = Annotation.Kind
+# What an annotator has submitted, whatever it came to count as.
+SUBMITTED = (Kind.ANSWER, Kind.CHECK, Kind.LATE)
 
 
 def clean(item: Item, value: Mapping[str, Any]) -> Value:
@@ -81,6 +83,7 @@ def _close(assignment: Assignment, item: Item, earlier: list[Annotation]) -> Ann
     if assignment.is_check:
         return Kind.CHECK
     decided = any(a.kind == Kind.REVIEW and a.round == item.round for a in earlier)
+    decided |= item.gold and item.state == Item.State.DONE
     if decided or assignment.round != item.round or item.state not in Item.VISIBLE:
         return Kind.LATE
     if holds_place:
@@ -109,20 +112,42 @@ def _agree(item: Item, annotations: list[Annotation]) -> None:
         row.update(state=Item.State.DISPUTED, label=None, slots=0)
 
 
-def decide(item: Item, reviewer: User, value: Mapping[str, Any]) -> Annotation:
+def decide(
+    item: Item, reviewer: User, value: Mapping[str, Any], key: UUID | None = None
+) -> Annotation:
     """Make `value` the item's label on a reviewer's word, whatever state the item was in."""
     with transaction.atomic():
         row = Item.objects.filter(pk=item.pk)
-        annotation = Annotation.objects.create(
+        item_round = row.select_for_update().values_list("round", flat=True).first()
+        if item_round is None:
+            raise Conflict("This item has been deleted. Restore it, and save again.")
+        if key and (repeat := item.annotations.filter(key=key).first()):
+            return repeat
+        annotation = Annotation(
             project_id=item.project_id,
             item=item,
             author=reviewer,
             kind=Kind.REVIEW,
-            round=row.select_for_update().values_list("round", flat=True).get(),
+            round=item_round,
             value=clean(item, value),
+            key=key,
         )
+        _store(annotation)
         row.update(state=Item.State.DONE, label=annotation, slots=0)
         item.assignments.filter(state=Assignment.State.LEASED, is_check=False).update(
             state=Assignment.State.RELEASED
         )
     return annotation
+
+
+def flag(assignment: Assignment, text: str) -> None:
+    """Ask a reviewer to look at the item. Saying the same again adds nothing."""
+    with transaction.atomic():
+        item = Item.everything.select_for_update().get(pk=assignment.item_id)
+        item.comments.get_or_create(
+            project_id=item.project_id,
+            author_id=assignment.annotator_id,
+            text=text,
+            is_flag=True,
+            resolved=False,
+        )

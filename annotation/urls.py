@@ -4,6 +4,7 @@ from annotation import colors, jobviews
 from annotation.access import API, PAGE
 
 urlpatterns = [
+    path("", include("annotation.editor.urls")),
     path("", include("annotation.hub.views")),
     path("", include("annotation.team.urls")),
     path("", include("annotation.review.urls")),
