@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
+from django.db.models.lookups import Exact, GreaterThanOrEqual, IsNull, LessThanOrEqual
 from rest_framework import serializers
 
 from annotation.browse import search
-from annotation.browse.lookups import HasSpan, HasWords
+from annotation.browse.lookups import HasSpan, HasWords, unindexed
 from annotation.models import Annotation, Assignment, Comment, Item, Project, Reason
 from annotation.models.items import SHARED
 from foundation.errors import Refused
@@ -34,6 +35,7 @@ SORTS = {
     "sure": Sort("Surest pre-labels", "confidence", True),
     "labelled": Sort("Latest labels", "label_id", True),
 }
+NEEDS = {"confidence": "with a pre-label", "label_id": "with a label"}
 STATES = {state.value: state.label for state in (*Item.VISIBLE, Item.State.DELETED)}
 MARKS = {
     "flagged": "Flagged",
@@ -97,12 +99,16 @@ class Selection(NamedTuple):
 
 
 def select(project: Project, filters: Mapping[str, Any]) -> Selection:
+    """Leave the database one index to start from: a short list's, or else the order's."""
     sort = SORTS[filters.get("sort", "newest")]
-    base = Item.everything.filter(project=project)
-    if sort.key in ("confidence", "label_id"):
-        base = base.filter(**{f"{sort.key}__isnull": False})
-    narrowing = _narrowing(project, filters)
-    return Selection(base.filter(*narrowing), _tests(project, filters), bool(narrowing), sort)
+    if short_lists := _short_lists(project, filters):
+        base = Item.everything.filter(Exact(unindexed("project"), project.pk), *short_lists)
+        key: Any = unindexed(sort.key)
+    else:
+        base, key = Item.everything.filter(project=project), F(sort.key)
+    if sort.key in NEEDS:
+        base = base.filter(IsNull(key, False))
+    return Selection(base, _tests(project, filters, sort), bool(short_lists), sort)
 
 
 def _words(filters: Mapping[str, Any]) -> list[str]:
@@ -110,15 +116,21 @@ def _words(filters: Mapping[str, Any]) -> list[str]:
     return [*words, filters["term"]] if "term" in filters else words
 
 
-def _narrowing(project: Project, filters: Mapping[str, Any]) -> list[Q]:
+def _short_lists(project: Project, filters: Mapping[str, Any]) -> list[Q]:
     """The filters that start from a short list: of flags, of disputes, of search candidates."""
-    lists = []
+    lists = [marked(project) for name, marked in _LISTS.items() if filters.get(name)]
     if (words := _words(filters)) and (ids := search.candidates(project, words)) is not None:
         # Thousands of parameters would cost more than the query.
         lists.append(Q(pk__in=RawSQL(",".join(map(str, ids)) or "0", [])))
-    if filters.get("state") in (Item.State.DISPUTED, Item.State.DELETED):
-        lists.append(Q(state=filters["state"]))
-    return lists + [marked(project) for name, marked in _LISTS.items() if filters.get(name)]
+    if filters.get("state") == Item.State.DISPUTED:
+        lists.append(_among(project, Q(state=Item.State.DISPUTED)))
+    if filters.get("disagreed"):
+        lists.append(_among(project, SHARED))
+    return lists
+
+
+def _among(project: Project, indexed: Q) -> Q:
+    return Q(pk__in=Item.everything.filter(indexed, project=project).values("pk"))
 
 
 def _flagged(project: Project) -> Q:
@@ -132,38 +144,37 @@ def _skipped(project: Project) -> Q:
 
 
 def _gold(project: Project) -> Q:
-    return Q(pk__in=Item.everything.filter(project=project, gold=True).values("pk"))
+    return _among(project, Q(gold=True))
 
 
+_PLAIN = ("industry", "interest", "reason")
 _LISTS = {"flagged": _flagged, "skipped": _skipped, "gold": _gold}
 
 
-def _tests(project: Project, filters: Mapping[str, Any]) -> list[Any]:
-    tests: list[Any] = [Q(state=filters["state"]) if "state" in filters else _visible()]
-    lookups = {
-        "industry": "industry",
-        "interest": "interest",
-        "reason": "reason",
-        "min_confidence": "confidence__gte",
-        "max_confidence": "confidence__lte",
-    }
-    tests += [Q(**{lookup: filters[name]}) for name, lookup in lookups.items() if name in filters]
+def _tests(project: Project, filters: Mapping[str, Any], sort: Sort) -> list[Any]:
+    tests: list[Any] = [_in_state(filters.get("state"), sort)]
+    tests += [Q(**{name: filters[name]}) for name in _PLAIN if name in filters]
+    confidence = F("confidence") if sort.key == "confidence" else unindexed("confidence")
+    bounds = {"min_confidence": GreaterThanOrEqual, "max_confidence": LessThanOrEqual}
+    tests += [bound(confidence, filters[name]) for name, bound in bounds.items() if name in filters]
     tests += [HasWords("text", word) for word in _words(filters)]
     if "annotator" in filters:
-        own = Annotation.objects.filter(item=OuterRef("pk"), author=filters["annotator"])
-        tests.append(Exists(own))
+        theirs = Exact(unindexed("author"), filters["annotator"])
+        tests.append(Exists(Annotation.objects.filter(theirs, item=OuterRef("pk"))))
     tests += [~marked(project) for name, marked in _LISTS.items() if filters.get(name) is False]
     if "disagreed" in filters:
-        tests += [SHARED, _disagreed()] if filters["disagreed"] else [~_disagreed()]
+        tests.append(_disagreed() if filters["disagreed"] else ~_disagreed())
     if "type" in filters or "term" in filters:
         shown = Coalesce("label__value", "suggestion")
         tests.append(HasSpan(shown, filters.get("type", ""), "text", filters.get("term", "")))
     return tests
 
 
-def _visible() -> Q:
-    # Said this way, no database is tempted to use the index on states and then sort.
-    return ~Q(state__in=[Item.State.DELETED, Item.State.IMPORTING])
+def _in_state(state: str | None, sort: Sort) -> Q:
+    if state and sort.key == "id":
+        return Q(state=state)
+    # Put as a negation, it cannot tempt the database away from the order's index.
+    return ~Q(state__in=[other for other in STATES if other != state] if state else ["deleted"])
 
 
 def _disagreed() -> Exists:
@@ -198,7 +209,6 @@ def describe(params: Mapping[str, Any]) -> str:
         **{name: ("" if filters.get(name) else "not ") + name for name in MARKS},
     }
     parts = [phrase.format(filters[name]) for name, phrase in phrases.items() if name in filters]
-    needs = {"confidence": "with a pre-label", "label_id": "with a label"}
-    if need := needs.get(SORTS[filters.get("sort", "newest")].key):
+    if need := NEEDS.get(SORTS[filters.get("sort", "newest")].key):
         parts.append(need)
     return ", ".join(parts)

@@ -9,8 +9,7 @@ from annotation.review.cases import Case
 
 def find(project: Project, item_id: int) -> Item:
     """The item, even if it is deleted."""
-    items = Item.everything.exclude(state=Item.State.IMPORTING)
-    return get_object_or_404(items, project=project, pk=item_id)
+    return get_object_or_404(Item.everything, project=project, pk=item_id)
 
 
 def events(case: Case) -> list[tuple[Annotation | Comment, list[str]]]:

@@ -12,11 +12,15 @@ from django.db.models import Exists, F, Field, Func, OuterRef, QuerySet, Value
 from django.db.models.lookups import GreaterThan, GreaterThanOrEqual, LessThan, LessThanOrEqual
 
 from annotation.browse.filters import LARGEST_ID, Selection, Sort
+from annotation.browse.lookups import unindexed
 from annotation.models import Comment, Item
 from foundation.errors import Refused
 
 # Most filters fill a page from the first stretch, which is cheap to mark out.
-STRETCHES = (3_000, 20_000, 60_000)
+STRETCHES = (5_000, 100_000)
+# In any order but that of the ids, items lie all over the table, and cost more to read.
+SCATTERED_STRETCHES = (5_000, 25_000)
+UNIQUE_KEYS = ("id", "label_id")
 
 Row = dict[str, Any]
 Position = tuple[float, int]
@@ -68,7 +72,7 @@ def _pair(*parts: Any) -> Func:
 
 
 def _compare(lookup: Any, position: Position, sort: Sort) -> Any:
-    if sort.key in ("id", "label_id"):
+    if sort.key in UNIQUE_KEYS:
         return lookup(F(sort.key), position[0])
     return lookup(_pair(F(sort.key), F("id")), _pair(*map(Value, position)))
 
@@ -81,24 +85,30 @@ def _up_to(position: Position, sort: Sort) -> Any:
     return _compare(GreaterThanOrEqual if sort.descending else LessThanOrEqual, position, sort)
 
 
-def _positions(items: QuerySet[Item], sort: Sort, after: Position | None) -> QuerySet[Any]:
-    sign = "-" if sort.descending else ""
-    keys = [sort.key] if sort.key in ("id", "label_id") else [sort.key, "id"]
+def _positions(
+    items: QuerySet[Item], selection: Selection, after: Position | None
+) -> QuerySet[Any]:
+    sort = selection.sort
+    # A short list is quicker to sort than to pick out of a long index.
+    first = unindexed(sort.key) if selection.is_small and sort.key != "id" else F(sort.key)
+    keys: list[Any] = [first] if sort.key in UNIQUE_KEYS else [first, F("id")]
     rest = items.filter(_past(after, sort)) if after else items
-    return rest.order_by(*(sign + key for key in keys)).values_list(sort.key, "pk")
+    order = (key.desc() if sort.descending else key.asc() for key in keys)
+    return rest.order_by(*order).values_list(sort.key, "pk")
 
 
 def page(selection: Selection, cursor: str, size: int) -> Listing:
     sort = selection.sort
     after = _position(cursor, sort) if cursor else None
     found: list[Position] = []
-    for stretch in STRETCHES:
+    for stretch in STRETCHES if sort.key == "id" else SCATTERED_STRETCHES:
         items, end = selection.items, None
         if not selection.is_small:
-            end = next(iter(_positions(selection.base, sort, after)[stretch - 1 : stretch]), None)
+            ahead = _positions(selection.base, selection, after)
+            end = next(iter(ahead[stretch - 1 : stretch]), None)
         if end:
             items = items.filter(_up_to(end, sort))
-        found += _positions(items, sort, after)[: size + 1 - len(found)]
+        found += _positions(items, selection, after)[: size + 1 - len(found)]
         after = found[size - 1] if len(found) > size else end
         if len(found) > size or end is None:
             break

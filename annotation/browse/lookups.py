@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import BooleanField, Func
+from django.db.models import BooleanField, F, Func
 from django.db.models.expressions import Combinable
 
 Sql = tuple[str, list[Any]]
@@ -18,6 +18,14 @@ def _glob(words: str) -> str:
         )
         parts.append(f"[{''.join(same)}]" if len(same) > 1 or char in "*?[" else char)
     return "".join(parts)
+
+
+def unindexed(name: str) -> Combinable:
+    """A number column that the database cannot look up by index, where that would be the slow way.
+
+    SQLite keeps no statistics unless told to, and takes any index for a selective one.
+    """
+    return F(name) + 0
 
 
 class Condition(Func):

@@ -91,5 +91,4 @@ def item(request: HttpRequest, project: Project, item_id: int) -> HttpResponse:
         events=history.events(case),
         holders=history.names(found, Assignment.State.LEASED),
         skippers=history.names(found, Assignment.State.SKIPPED),
-        industry=project.industries.filter(code=found.industry).first(),
     )

@@ -56,7 +56,6 @@ class Item(models.Model):
         DISPUTED = "disputed", "Disputed"
         DONE = "done", "Labelled"
         DELETED = "deleted", "Deleted"
-        IMPORTING = "importing", "Being imported"
 
     VISIBLE = (State.OPEN, State.DISPUTED, State.DONE)
 
@@ -104,6 +103,9 @@ class Item(models.Model):
             models.Index(fields=["project", "state"], name="items_by_state"),
             models.Index(fields=["project"], condition=Q(gold=True), name="gold_items"),
             models.Index(fields=["label"], condition=Q(label__isnull=False), name="item_labels"),
+            models.Index(
+                fields=["project", "label"], condition=Q(label__isnull=False), name="items_by_label"
+            ),
             models.Index(fields=["project", "quantity", "id"], name="items_by_clicks"),
             models.Index(
                 fields=["project", "confidence", "id"],
@@ -214,7 +216,7 @@ class Comment(models.Model):
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
     text = models.TextField(blank=True)
     # The annotator to whom a reviewer sent the item back with this comment.
-    sent_to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    sent_to = models.ForeignKey(User, models.PROTECT, null=True, related_name="+", db_index=False)
     is_flag = models.BooleanField(default=False)
     resolved = models.BooleanField(default=False)
     created = models.DateTimeField(default=timezone.now)

@@ -71,7 +71,7 @@ class Industry(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="industries")
     code = models.CharField(max_length=12)
     name = models.CharField(max_length=60)
-    color = models.CharField(max_length=7, default="#999999")
+    color = models.CharField(max_length=7, default="#D0D5DD")
 
     class Meta:
         ordering = ["pk"]

@@ -104,4 +104,6 @@ def _reopen(item: Item, answer: Annotation) -> None:
         item.round, item.wanted, item.slots = item.round + 1, 1, 0
     else:
         ended = ended.filter(annotator=answer.author)
+        if item.slots and not ended.filter(state__in=["leased", "done"]).exists():
+            item.slots -= 1  # it was sent back before, and they let their place go
     ended.update(state=Assignment.State.RELEASED)

@@ -29,6 +29,12 @@ class Case:
     def comments(self) -> list[Comment]:
         return list(self.item.comments.select_related("author", "sent_to").order_by("pk"))
 
+    @cached_property
+    def group(self) -> str:
+        """A page's interest, or the name of a title's industry."""
+        industry = self.project.industries.filter(code=self.item.industry).first()
+        return self.item.interest or (industry.name if industry else self.item.industry)
+
     @property
     def flags(self) -> list[Comment]:
         return [comment for comment in self.comments if comment.is_flag and not comment.resolved]

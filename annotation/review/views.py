@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.access import project_page, show
+from annotation.browse.filters import filter_items
 from annotation.models import Item, Project, Role
 from annotation.review import adjudication, samples
 from annotation.review.cases import Case
@@ -47,9 +48,10 @@ def quality(request: HttpRequest, project: Project) -> HttpResponse:
         project,
         "annotation/review/quality.html",
         agreement=agreement,
+        types=list(project.term_types.all()),
         differing=agreement["overall"].items - agreement["identical"],
         pairs=sorted(agreement["by_pair"], key=lambda pair: -pair["items"])[:PAIRS_SHOWN],
         people=samples.measure_people(project).items(),
-        gold_items=Item.everything.filter(project=project, gold=True, state="done").count(),
+        gold_items=filter_items(project, {"gold": True}).count(),
         most=samples.TITLES if project.has_titles else samples.PAGES,
     )

@@ -24,7 +24,6 @@ def shelf(project):
     )
     add_title(project, CAP, spans(CAP, BN="Acme_Works"))
     add_title(project, "Acme gone", state=Item.State.DELETED)
-    add_title(project, "Acme coming", state=Item.State.IMPORTING)
 
 
 @pytest.mark.parametrize(
@@ -91,7 +90,7 @@ def test_pages_are_filtered_by_interest_and_other_projects_stay_out(project, pag
 @pytest.mark.parametrize(
     "params",
     [
-        {"state": "importing"},
+        {"state": "lost"},
         {"min_confidence": "80"},
         {"annotator": "ana"},
         {"q": "a\0"},

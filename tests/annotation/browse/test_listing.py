@@ -18,11 +18,13 @@ def queries_of(client, url):
     return [query["sql"] for query in queries]
 
 
-@pytest.mark.parametrize("start", ["", "/api"])
-def test_a_page_at_100k_items_runs_as_many_queries_as_at_1k(project, ada, as_user, add_many, start):
-    client, url = as_user(ada), f"{start}/projects/{project.pk}/items/"
+def test_a_page_at_100k_items_runs_as_many_queries_as_at_1k(project, ada, as_user, add_many):
+    client, path = as_user(ada), f"/projects/{project.pk}/items/"
+    urls = [
+        start + path + query for start in ("", "/api") for query in ("", "?q=mug", "?sort=clicks")
+    ]
     add_many(f"Acme Mug {number}" for number in range(1000))
-    small = [len(queries_of(client, url + query)) for query in ("", "?q=mug", "?sort=clicks")]
+    small = [len(queries_of(client, url)) for url in urls]
     table = Item._meta.db_table
     copied = [f.column for f in Item._meta.fields if f.name not in ("id", "interest")]
     columns = ", ".join(map(connection.ops.quote_name, copied))
@@ -34,9 +36,7 @@ def test_a_page_at_100k_items_runs_as_many_queries_as_at_1k(project, ada, as_use
                 [str(copy)],
             )
     assert project.items.count() == 100_000
-    assert [
-        len(queries_of(client, url + query)) for query in ("", "?q=mug", "?sort=clicks")
-    ] == small
+    assert [len(queries_of(client, url)) for url in urls] == small
 
 
 def test_a_list_of_pages_loads_no_bodies(page_project, ada, as_user):
@@ -51,6 +51,7 @@ def test_pages_cut_short_by_the_reading_limit_still_give_every_item_once_in_orde
     project, listed, monkeypatch, sort
 ):
     monkeypatch.setattr(listing, "STRETCHES", (2, 5))
+    monkeypatch.setattr(listing, "SCATTERED_STRETCHES", (2, 5))
     rng = random.Random(sort)
     items = [
         add_title(

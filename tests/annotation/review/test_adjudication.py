@@ -120,3 +120,11 @@ def test_annotators_do_not_see_each_others_answers(project, dispute, ana, as_use
     for path in ("review/", "quality/", "items/", f"items/{dispute.item.pk}/"):
         for start in ("", "/api"):
             assert as_user(ana).get(f"{start}/projects/{project.pk}/{path}").status_code == 403
+
+
+def test_sending_back_again_takes_back_the_place_that_was_let_go(project, dispute, ben, ada):
+    dispute.post("send-back", annotation=dispute.bens.pk, comment="Look again.")
+    assignments.give_back(assignments.take(project, ben)[0])
+    dispute.post("send-back", annotation=dispute.bens.pk, comment="Please do.")
+    project.refresh_from_db()
+    assert (len(assignments.take(project, ada)), len(assignments.take(project, ben))) == (0, 1)
