@@ -2,16 +2,18 @@
 
 from array import array
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import orjson
+from django.db import connection
 from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from annotation import labels
 from annotation.labels import Value
 from annotation.models import Annotation, Item, Project
-from foundation.bulk import batches
+from foundation.batching import batches
 
 BATCH = 1000
 _IMPORTED = Annotation.Kind.IMPORTED.value
@@ -33,8 +35,25 @@ class ExportedTitle(NamedTuple):
 
 def id_batches(items: QuerySet[Item], size: int = BATCH) -> Iterator[list[int]]:
     """The filter runs once, at the start, and its ids take 8 bytes each."""
-    ids = array("q", items.order_by("pk").values_list("pk", flat=True).iterator(10_000))
-    return batches(ids, size)
+    with _small_cache():
+        ids = array("q", items.order_by("pk").values_list("pk", flat=True).iterator(BATCH))
+        yield from batches(ids, size)
+
+
+@contextmanager
+def _small_cache() -> Iterator[None]:
+    """An export reads each row once, so SQLite's cache would only fill with what is done with."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        [before] = cursor.execute("PRAGMA cache_size").fetchone()
+        cursor.execute("PRAGMA cache_size = -2000")
+    try:
+        yield
+    finally:
+        with connection.cursor() as cursor:
+            cursor.execute(f"PRAGMA cache_size = {before}")
 
 
 def _raw(name: str) -> Cast:

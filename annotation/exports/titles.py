@@ -13,7 +13,7 @@ from annotation.formats.writers import Cell
 from annotation.labels import Value, spans_of
 from annotation.models import Project
 from annotation.spans import tokenize
-from foundation.bulk import batches
+from foundation.batching import batches
 
 Json = dict[str, Any]
 

@@ -5,14 +5,14 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from io import RawIOBase
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import Any
 
 import orjson
 
 from annotation.formats import limits
+from foundation.batching import batches
 
 Cell = str | int | float | None
-T = TypeVar("T")
 
 _CHUNK_ROWS = 500
 # Apostrophes in front count too, so that taking one off always gives back the original.
@@ -28,12 +28,6 @@ _SCHEMAS = "http://schemas.openxmlformats.org"
 _SPREADSHEET = f"{_SCHEMAS}/spreadsheetml/2006/main"
 _RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _MEDIA = "application/vnd.openxmlformats-officedocument.spreadsheetml"
-
-
-def batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
-    iterator = iter(items)
-    while batch := list(islice(iterator, size)):
-        yield batch
 
 
 def escape_formula(text: str) -> str:

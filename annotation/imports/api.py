@@ -130,9 +130,9 @@ class ImportRecords(ImportsAPI):
     def post(self, request: Request) -> Response:
         """Import a JSON list: titles, rows of any JSON format that import reads, or pages."""
         wait = self.wait()
-        if "body" not in request.data:
+        if not (body := dict(request.data).get("body")):
             raise Refused('Send a JSON list, such as ["Acme Mug", {"text": "Oak Desk"}].')
-        run = runs.create(self.project, [Source("posted.json", request.data["body"])], self.user)
+        run = runs.create(self.project, [Source("posted.json", body)], self.user)
         runs.start(run)
         return self.started(run, wait)
 

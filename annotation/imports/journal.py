@@ -72,9 +72,9 @@ def insert(model: type[models.Model], columns: Sequence[str], rows: Sequence[Seq
     """Insert rows with defaults for the other columns. Their ids are above the number returned."""
     last: int = model._base_manager.aggregate(last=models.Max("pk"))["last"] or 0
     rest = {
-        each.column: each.get_db_prep_save(each.get_default(), connection)
+        each.attname: each.get_db_prep_save(each.get_default(), connection)
         for each in model._meta.concrete_fields
-        if each.column not in columns and not each.primary_key and not each.null
+        if each.attname not in columns and not each.primary_key and not each.null
     }
     defaults = tuple(rest.values())
     bulk.insert(model, [*columns, *rest], [(*row, *defaults) for row in rows])

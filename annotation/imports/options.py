@@ -46,7 +46,7 @@ def checked(project: Project, options: Options) -> Options:
 
 
 def clean_interest(interest: str) -> str:
-    """ "Hiking" and "hiking" are one interest."""
+    """Letter case and spacing make no difference."""
     interest = " ".join(interest.lower().split())
     if len(interest) > INTEREST_LENGTH or not interest.isprintable():
         raise Refused(f"An interest is plain text of at most {INTEREST_LENGTH} characters.")

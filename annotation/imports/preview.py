@@ -65,12 +65,15 @@ def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
     good = [row for row in rows if not isinstance(row, Problem)]
     bad = [row for row in rows if isinstance(row, Problem)]
     seen.file, seen.format = source.name, reading.format
-    seen.header, seen.columns = reading.header, reading.columns
+    seen.header = reading.header
+    seen.columns = {name: printable(column) for name, column in reading.columns.items()}
     seen.checked, seen.refused = len(rows), len(bad)
     seen.has_labels = any(row.label for row in good)
     seen.rows = [_shown(row) for row in good[:SHOWN_ROWS]]
+    first_lines = {reason: line for line, reason in reversed(bad)}
     seen.problems = [
-        {"place": f"{reading.unit} {line}", "reason": printable(reason)} for line, reason in bad[:5]
+        {"place": f"{reading.unit} {line}", "reason": printable(reason)}
+        for reason, line in sorted(first_lines.items(), key=lambda each: each[1])[:5]
     ]
     # A name that first appears further down is known from the last try at the same file.
     earlier = run.project.imports.filter(name=run.name).exclude(pk=run.pk).order_by("pk").last()

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
+from typing import Any
 
 from django.db import connection
 
@@ -25,7 +26,8 @@ def save(
         facts = [item_id, url, brand, category]
         wanted[source_id, id_kind if source_id else Item.digest_of(repr(facts).encode())] = facts
     stored = _stored(project, wanted.keys())
-    new, updates = [], []
+    new: list[tuple[Any, ...]] = []
+    updates: list[list[Any]] = []
     for (source_id, kind), facts in wanted.items():
         known = stored[source_id] if source_id else stored[kind]
         # The same id on the same title is the same product, whatever its column was called.
@@ -59,7 +61,7 @@ def _stored(project: Project, keys: Collection[tuple[str, str]]) -> dict[str, li
     return found
 
 
-def overwrite(rows: Sequence[tuple[int, Sequence[object]]]) -> None:
+def overwrite(rows: Sequence[tuple[int, Sequence[Any]]]) -> None:
     assignments = ", ".join(f"{name} = %s" for name in FIELDS)
     with connection.cursor() as cursor:
         cursor.executemany(

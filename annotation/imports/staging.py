@@ -18,7 +18,7 @@ from annotation.imports.mapping import LabelMapping
 from annotation.imports.options import NO_INTEREST, Industries, Options, clean_interest
 from annotation.labels import Value, node_value
 from annotation.models import ImportRun, Item, Project
-from foundation.bulk import batches
+from foundation.batching import batches
 from foundation.errors import Refused
 
 Progress = Callable[[float, str], None]
@@ -202,7 +202,8 @@ def staged_page(page: PageRow, interest: str) -> StagedPage:
 def pages_of(
     run: ImportRun, options: Options, notes: Counter[str], progress: Progress
 ) -> Iterator[StagedPage | Unreadable]:
-    index, files = {}, 0
+    index: dict[str, tuple[str, str]] = {}
+    files = 0
     for source, _ in uploads.sources_of(run):
         index |= webpt_index([source])
         files += 1

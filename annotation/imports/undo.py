@@ -1,6 +1,5 @@
 """Taking an import back. Whatever people have worked on stays, and so does what others brought."""
 
-from collections import Counter
 from collections.abc import Collection
 
 import orjson
@@ -31,26 +30,45 @@ def take_back(run: ImportRun, progress: Progress) -> None:
     """Undo the batches, last first. Each step can be repeated, so an interrupted undo goes on."""
     for [pk] in write_batches(journal.batch_ids(run, applied=False), 1):
         ImportBatch.objects.filter(pk=pk).delete()
-    ids = journal.batch_ids(run, applied=True)
+    ids = journal.batch_ids(run, applied=True)[::-1]
     heirs = _heirs(run) if ids else {}
-    for number, [pk] in enumerate(write_batches(reversed(ids), 1)):
-        progress(number / len(ids), "Taking the import back")
-        changes = journal.Changes(**journal.decode(ImportBatch.objects.get(pk=pk)))
+    # Items go last, as products and labels of any batch may rest on them.
+    for number, [pk] in enumerate(write_batches(ids, 1)):
+        progress(0.2 * number / len(ids), "Taking the import back")
+        _undo_all_but_items(run, ImportBatch.objects.get(pk=pk), heirs)
+    for number, [pk] in enumerate(write_batches(ids, 1)):
+        progress(0.2 + 0.8 * number / len(ids), "Taking the import back")
+        _undo_items(run, ImportBatch.objects.get(pk=pk))
+
+
+def _undo_all_but_items(run: ImportRun, batch: ImportBatch, heirs: Heirs) -> None:
+    changes, left = journal.Changes(**journal.decode(batch)), journal.Changes()
+    with transaction.atomic():
+        _restore_values(changes)
+        mine = _bequeath(changes, heirs)
+        Product.objects.filter(pk__in=mine["products"]).delete()
+        _remove_labels(mine["labels"])
+        left.added["items"] = mine["items"]
+        batch.content = journal.encode(left)
+        batch.save(update_fields=["content"])
+        _count(run, kept=len(changes.added["items"]) - len(mine["items"]))
+        queue.changed([run.project_id])
+
+
+def _undo_items(run: ImportRun, batch: ImportBatch) -> None:
+    ids = journal.Changes(**journal.decode(batch)).added["items"]
+    for some in write_batches(ids, _ITEMS_AT_ONCE):
         with transaction.atomic():
-            _restore_values(changes)
-            mine = _bequeath(changes, heirs)
-            Product.objects.filter(pk__in=mine["products"]).delete()
-            _remove_labels(mine["labels"])
-            queue.changed([run.project_id])
-        for items in write_batches(mine["items"], _ITEMS_AT_ONCE):
-            with transaction.atomic():
-                _remove_items(items)
-        with transaction.atomic():
-            kept = Item.everything.filter(pk__in=changes.added["items"]).count()
-            removed = len(changes.added["items"]) - kept
-            run.counts = dict(Counter(run.counts) + Counter(kept=kept, removed=removed))
-            run.save(update_fields=["counts"])
-            ImportBatch.objects.filter(pk=pk).delete()
+            _remove_items(some)
+    with transaction.atomic():
+        kept = Item.everything.filter(pk__in=ids).count()
+        _count(run, kept=kept, removed=len(ids) - kept)
+        batch.delete()
+
+
+def _count(run: ImportRun, **more: int) -> None:
+    run.counts |= {name: run.counts.get(name, 0) + count for name, count in more.items()}
+    run.save(update_fields=["counts"])
 
 
 def _heirs(run: ImportRun) -> Heirs:
@@ -137,4 +155,5 @@ def _remove_labels(label_ids: Collection[int]) -> None:
 
 
 def _remove_items(item_ids: Collection[int]) -> None:
-    Item.everything.filter(pk__in=_untouched(item_ids)).only("pk").delete()
+    """An item that still has a product keeps it for the import that brought the product."""
+    Item.everything.filter(pk__in=_untouched(item_ids), products=None).only("pk").delete()

@@ -42,6 +42,7 @@ def carry_out(job: Run) -> dict[str, object]:
             _add(run, job)
         if run.state == State.UNDOING:
             undo.take_back(run, job.progress)
+            _follow_up(run.project, run.counts)
             _end(run, State.FAILED if run.error else State.UNDONE)
         ended.append(run)
         if run.error and not had_error:

@@ -19,8 +19,8 @@ def small_batches(monkeypatch):
 
 
 def everything(project):
-    items = Item.everything.filter(project=project).order_by("pk")
-    return list(items.values()), list(project.products.values()), list(Annotation.objects.values())
+    tables = Item.everything, project.products, Annotation.objects
+    return tuple(list(rows.order_by("pk").values()) for rows in tables)
 
 
 def test_undo_puts_everything_back_as_it_was(project):
@@ -67,6 +67,15 @@ def test_what_a_later_import_also_brought_goes_only_with_that_one(project):
     assert (column(project, "text"), project.products.count()) == (["B", "C"], 2)
     take_back(second)
     assert everything(project) == ([], [], [])
+
+
+def test_undoing_later_feeds_in_any_order_never_loses_an_earlier_product(project):
+    bring(project, "id,title,brand\n1,Mug,Acme\n")
+    renamed = bring(project, "id,title,brand\n1,Big Mug,Acme\n")
+    rebranded = bring(project, "id,title,brand\n1,Big Mug,Bolt\n")
+    take_back(renamed)
+    take_back(rebranded)
+    assert list(project.products.values_list("source_id", "brand")) == [("1", "Acme")]
 
 
 def test_a_repeated_upload_keeps_nothing_alive_and_the_file_can_come_again(project):
