@@ -11,7 +11,7 @@ from django.db.models import Q
 from annotation.labels import Value, spans_of
 from annotation.models import Annotation, Item, PageBody, Project, Reason
 from annotation.spans import Span, Title
-from annotation.trees import Page
+from annotation.trees import Page, Tree
 from foundation.bulk import batches, insert, write_batches
 from learning import holdout
 from learning.models import Side
@@ -87,7 +87,7 @@ def examples(project: Project, item_ids: Collection[int] | None = None) -> list[
 
 
 def pages_of(labelled: Sequence[Example]) -> list[Page]:
-    trees = {}
+    trees: dict[int, Tree] = {}
     for ids in batches((example.item_id for example in labelled), 500):
         trees |= {body.pk: body.tree for body in PageBody.objects.filter(pk__in=ids).only("nodes")}
     return [Page(trees[e.item_id], e.group, frozenset(e.value["nodes"])) for e in labelled]

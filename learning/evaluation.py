@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from django.template.defaultfilters import floatformat
+
 from annotation.labels import Value, spans_of
 from learning.datasets import Example
 from learning.scoring import Counts, Report, score_spans
@@ -30,6 +32,11 @@ def report(examples: Sequence[Example], predictions: Predictions) -> Report:
     return total
 
 
+def as_shown(f1: float) -> float:
+    """Rounded as pages round a stored score, so that one figure never appears in two forms."""
+    return float(floatformat(round(f1, 2), 1))
+
+
 class Verdict(NamedTuple):
     """`scores` is None if there was too little to measure on."""
 
@@ -53,7 +60,7 @@ def judge(
             f"trained on, and there are {scores.items if scores.overall.support else 0}."
         )
         return Verdict(False, reason, None)
-    measured = f"F1 {scores.overall.f1:.1f} on {scores.items:,} {noun}"
+    measured = f"F1 {as_shown(scores.overall.f1)} on {scores.items:,} {noun}"
     if scores.overall.f1 <= GATE:
         return Verdict(False, f"{measured} does not pass the gate of {GATE}.", scores)
 
@@ -64,6 +71,6 @@ def judge(
             f"and a fair comparison takes {least}."
         )
         return Verdict(False, reason, scores)
-    new, old = (round(report(shared, side).overall.f1, 1) for side in (own, rival))
+    new, old = (as_shown(report(shared, side).overall.f1) for side in (own, rival))
     reason = f"F1 {new} against {old} for {rival_name}, on the same {len(shared):,} {noun}."
     return Verdict(new >= old, reason, scores)

@@ -18,7 +18,7 @@ from learning.prelabelling.pages import RULES, by_model, by_rules
 
 def parse_titles(run: Run, project: Project, titles: Sequence[Mapping[str, str]]) -> dict[str, Any]:
     parser = Parser(project, Slot.BEST, run.log)
-    parses = parser.parse([Title(**title) for title in titles], run.progress)
+    parses = parser.parse([Title(row["text"], row["industry"]) for row in titles], run.progress)
     rows = [
         {**title, "spans": parser.suggestion(title["text"], parse)["spans"]}
         for title, parse in zip(titles, parses, strict=True)

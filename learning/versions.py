@@ -96,6 +96,8 @@ def promote(version: ModelVersion, user: User) -> None:
         version.refresh_from_db()
         if not version.has_files:
             raise Refused(f"The files of {version} have been pruned. Retrain to make a new one.")
+        if version.state == State.DAMAGED:  # the next worker to load it checks its files again
+            _set(version, note="It was damaged once, and has been promoted again.")
         if version.state != State.LIVE:
             _make_live(version, user)
 

@@ -34,11 +34,12 @@ def prelabel(run: Run, project: Project) -> str:
     # Annotators should not have to wait for the whole pool.
     _suggest(project, best, list(order.head(project, BEST_HEAD)))
     keep = best.name if best.name != fast.name else None
-    parts = [{"after": a, "last": z, "keep": keep} for a, z in _ranges(order.pool(project))]
-    if len(parts) > 1:
+    ranges = _ranges(order.pool(project))
+    if len(ranges) > 1:
+        parts = [{"after": after, "last": last, "keep": keep} for after, last in ranges]
         count = sum(run.fan_out("learning.prelabel_titles", parts, (0, 0.85)))
     else:
-        count = sum(read_part(run, project, **part) for part in parts)
+        count = sum(read_part(run, project, after, last, keep) for after, last in ranges)
     _suggest(project, fast, list(order.bare_gold(project).only(*_FIELDS)))
     refresh_head(run, project)
     if not count:

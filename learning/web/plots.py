@@ -9,6 +9,7 @@ from django.utils.text import Truncator
 
 from annotation.models import Project
 from foundation import charts
+from learning.evaluation import as_shown
 from learning.models import Analysis
 from learning.reports import Confused
 
@@ -16,12 +17,12 @@ NOTHING = "none"
 
 
 def history(project: Project) -> SafeString:
-    """Each version's F1 by the number of labels behind it. One point is no history."""
+    """Each version's F1 by the number of labels behind it. Two points make no trend."""
     series = defaultdict(list)
     scored = project.versions.filter(scores__isnull=False)[:100]
     for slot, labels, f1 in scored.values_list("slot", "labels", "scores__f1"):
-        series[slot].append((labels, f1))
-    if all(len(points) < 2 for points in series.values()):
+        series[slot].append((labels, round(f1)))  # tenths would look like a slope
+    if all(len(points) < 3 for points in series.values()):
         return SafeString()
     lines = {slot: sorted(points) for slot, points in sorted(series.items())}
     return charts.line_chart("F1 by version", lines, f"Labelled {project.kind} trained on", "F1")
@@ -31,7 +32,11 @@ def f1_bars(title: str, rows: Mapping[str, Any], names: Mapping[str, str]) -> Sa
     """Largest samples first. What the sample never holds has no score."""
     ranked = sorted(rows.items(), key=lambda row: -row[1]["support"])
     bars = [
-        (_short(names.get(code, code)), row["f1"], f"{row['f1']:.1f} (n = {row['support']:,})")
+        (
+            _short(names.get(code, code)),
+            row["f1"],
+            f"{as_shown(row['f1'])} (n = {row['support']:,})",
+        )
         for code, row in ranked
         if row["support"]
     ]

@@ -26,7 +26,7 @@ class CandidateSearchSerializer(serializers.Serializer):
 class ModelVersionSerializer(serializers.ModelSerializer):
     state = serializers.CharField(help_text=", ".join(ModelVersion.State.values))
     has_files = serializers.BooleanField(help_text="False once the version has been pruned.")
-    promoted_by = serializers.SlugRelatedField("username", read_only=True, allow_null=True)
+    promoted_by = serializers.CharField(source="promoted_by.username", allow_null=True)
 
     class Meta:
         model = ModelVersion

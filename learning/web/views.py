@@ -11,6 +11,7 @@ from annotation.models import Project, Role
 from foundation.pages import paged
 from jobs.models import Job
 from learning import reports, suspects, versions
+from learning.evaluation import as_shown
 from learning.models import Analysis, ModelVersion, Slot
 from learning.status import labelled_since
 from learning.web import plots
@@ -112,7 +113,7 @@ def _side_by_side(result: dict[str, Any], part: str, names: dict[str, str]) -> l
             "support": row["support"],
             "first": row["f1"],
             "second": second[code]["f1"],
-            "gain": round(round(second[code]["f1"], 1) - round(row["f1"], 1), 1),
+            "gain": round(as_shown(second[code]["f1"]) - as_shown(row["f1"]), 1),
         }
         for code, row in first.items()
         if row["support"]

@@ -1,9 +1,35 @@
 """Tiny models in place of the pretrained ones, which are too slow for tests."""
 
+import json
+from importlib.resources import files
+
 import pytest
 
+from annotation.labels import spans_of
+from annotation.spans import Title
 from learning.pages import starter
 from tests.learning.pages.tiny import list_pages, tiny_config
+
+
+@pytest.fixture(scope="session")
+def tiny_title_starter_folder(tmp_path_factory):
+    from learning.titles.training import train
+
+    lines = (files("tagshelf") / "sample/titles.jsonl").read_bytes().splitlines()[:12]
+    titles = [Title(row["text"], row["industry"], spans_of(row)) for row in map(json.loads, lines)]
+    folder = tmp_path_factory.mktemp("title-starter")
+    train(titles, "fast").save(folder)
+    return folder
+
+
+@pytest.fixture
+def tiny_title_starter(tiny_title_starter_folder, monkeypatch):
+    from learning.titles import starter
+
+    monkeypatch.setattr(starter, "FOLDER", tiny_title_starter_folder)
+    starter.load_starter.cache_clear()
+    yield
+    starter.load_starter.cache_clear()
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,8 @@ from learning.status import live_status
 from learning.titles import starter
 from tests.learning.shop import run, stock
 
+pytestmark = pytest.mark.usefixtures("tiny_title_starter")
+
 
 @pytest.fixture(autouse=True)
 def own_cache(settings, tmp_path):

@@ -76,7 +76,7 @@ def test_what_was_sent_back_or_served_keeps_its_place_and_reason(project, ana):
     assert not kept.filter(suggestion__isnull=True)
 
 
-def test_imported_predictions_stand_until_the_project_has_a_model(project):
+def test_imported_predictions_stand_until_the_project_has_a_model(project, tiny_title_starter):
     theirs = spans("Acme jug", ME="Acme")
     item = add_title(project, "Acme jug", suggestion=theirs, suggested_by="imported", priority=1.7)
     run("prelabel", project)

@@ -1,8 +1,12 @@
+import pytest
+
 from jobs.models import Job
 from learning.retraining.refresh import NEW_LABELS, check_projects
 from termbase.editing import NewTerm, add_terms
 from tests.factories import add_title
 from tests.learning.shop import run, stock
+
+pytestmark = pytest.mark.usefixtures("tiny_title_starter")
 
 
 def waiting():

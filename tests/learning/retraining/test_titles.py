@@ -13,6 +13,8 @@ from termbase.editing import NewTerm, add_terms
 from tests.factories import spans
 from tests.learning.shop import HELD_OUT, TRAINING, label_next, run, stock, train_fast
 
+pytestmark = pytest.mark.usefixtures("tiny_title_starter")
+
 
 def test_a_version_goes_live_on_titles_that_it_never_trained_on(project, run_jobs):
     (waiting,) = stock(project, open_=1)

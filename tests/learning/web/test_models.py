@@ -47,7 +47,7 @@ def test_pressing_retrain_twice_makes_one_job(project, admin, as_user, rui):
 
 
 def test_versions_are_inspected_compared_promoted_and_rolled_back(
-    project, page_project, admin, rui
+    project, page_project, admin, rui, tiny_title_starter
 ):
     stock(project)
     train_fast(project)
