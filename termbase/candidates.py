@@ -78,13 +78,14 @@ def _store(dictionary: Dictionary, groups: _Groups, source: str) -> int:
     blocked = set(dictionary.blocked.filter(key__in=keys).values_list("key", flat=True))
     known = {
         _Identity(term.key, term.type, term.industry, term.interest): term
-        for term in dictionary.terms.filter(key__in=keys)
+        for term in dictionary.terms.filter(key__in=keys).select_for_update().order_by("pk")
     }
     industries = defaultdict(set)
     for identity, term in known.items():
         if term.state in (State.ACCEPTED, State.MERGED):
             industries[identity._replace(industry="")].add(identity.industry)
-    new, waiting = [], []
+    new: list[tuple[Term, Collection[Sighting]]] = []
+    waiting: list[tuple[Term, Collection[Sighting]]] = []
     for identity, seen in groups.items():
         # A term without an industry stands for all of them.
         has = industries[identity._replace(industry="")]
@@ -100,7 +101,8 @@ def _store(dictionary: Dictionary, groups: _Groups, source: str) -> int:
         term = known[identity]
         if term.state in Term.WAITING:
             term.quantity = min(sum(max(each.quantity, 1) for each in seen), 2**62)
-            term.confidence = sum(each.confidence for each in seen) / len(seen)
+            if source != Term.Source.PRODUCTS:  # a shop's word comes with no confidence
+                term.confidence = sum(each.confidence for each in seen) / len(seen)
             (waiting if term.pk else new).append((term, seen))
     Term.objects.bulk_create([term for term, _ in new])
     Term.objects.bulk_update([term for term, _ in waiting], ["quantity", "confidence"])

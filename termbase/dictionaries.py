@@ -11,9 +11,8 @@ from django.db.models import Q, QuerySet
 from annotation.models import Project
 from foundation.bulk import batches
 from foundation.errors import Refused
-from termbase.matcher import Matcher, fold, split
+from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold, split
 from termbase.models import Dictionary, Sharing, Term
-from termbase.models.terms import MAX_TERM_LENGTH
 from termbase.spelling import variant_key
 
 KEYS_PER_QUERY = 900

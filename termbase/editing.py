@@ -92,7 +92,8 @@ def _add(
         row[:4]: row
         for row in dictionary.terms.filter(key__in=keys).values_list(*fields, named=True)
     }
-    new, undecided = {}, []
+    new: dict[tuple[str, ...], tuple[NewTerm, dict[str, str]]] = {}
+    undecided = []
     for term, spelling in terms:
         identity = (spelling["key"], term.type, term.industry, "")
         if spelling["key"] in blocked:

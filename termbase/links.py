@@ -23,6 +23,7 @@ from termbase.matcher import fold
 from termbase.models import LinkSettings, LinkTarget, TermClicks
 
 MAX_LENGTH = 1_000_000
+_EXPLAINED = 200  # unlinked mentions
 
 
 class Linked(NamedTuple):
@@ -52,7 +53,7 @@ def link(project: Project, content: str, is_html: bool, industry: str | None = N
     if targets.stored:
         with transaction.atomic():
             insert(LinkTarget, ["token", "project_id", "key", "url"], sorted(targets.stored))
-    return Linked(insertion.splice(source, plan.links), plan.links, plan.skipped)
+    return Linked(insertion.splice(source, plan.links), plan.links, plan.skipped[:_EXPLAINED])
 
 
 def _lexicon(project: Project, text: str) -> Lexicon:
@@ -68,7 +69,7 @@ class _Targets:
     """Chooses each mention's URL, and collects the targets that the click counter must know."""
 
     def __init__(self, project: Project, chosen: LinkSettings) -> None:
-        self.project, self.chosen = project, chosen
+        self.project, self.chosen, self.shop = project, chosen, offers.shop_of(project)
         self.stored: set[tuple[str, int, str, str]] = set()
         self._offers: dict[str, str] = {}
 
@@ -95,7 +96,7 @@ class _Targets:
                 category=next((p.key for p in reversed(parts) if p.sense.type == "PC"), ""),
                 extras=" ".join(p.key for p in parts if p.sense.type in NEVER_ALONE),
             )
-            found = offers.find_offers(self.project, wanted, limit=1, linkable=True)
+            found = offers.find_offers(self.shop, wanted, limit=1, linkable=True)
             self._offers[mention.key] = found[0].url if found else ""
         return self._offers[mention.key]
 

@@ -10,6 +10,8 @@ from typing import NamedTuple
 
 from annotation.spans import tokenize
 
+MAX_TERM_LENGTH = 200
+
 # Characters that `lower` folds completely. On lines made of these, the pattern below gives the
 # tokens of `tokenize` several times faster.
 _NOT_PLAIN = re.compile(r"[^\t\n\r -~\xa0-§©«-®°±¶·»¿-Þà-ÿ–—‘’“”•€]")

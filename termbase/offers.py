@@ -13,7 +13,7 @@ from termbase.dictionaries import KEYS_PER_QUERY
 from termbase.english import words
 from termbase.linker.insertion import is_web_url
 from termbase.matcher import fold
-from termbase.models import OfferWord
+from termbase.models import LinkSettings, OfferWord
 from termbase.spelling import stem
 
 _LOOKED_AT = 24  # of the products that hold all the words, the most clicked
@@ -21,10 +21,23 @@ _PURPOSE = words("for fit compatible")
 _JOINERS = words("with and in by")
 
 
+class Shop(NamedTuple):
+    """A project with products. `origin` completes their URLs: Shopify exports only the path."""
+
+    project: Project
+    origin: str
+
+
 class Offer(NamedTuple):
     title: str
     url: str
     brand: str
+
+    @property
+    def name(self) -> str:
+        return (
+            self.title if self.brand.lower() in self.title.lower() else f"{self.brand} {self.title}"
+        )
 
 
 class Wanted(NamedTuple):
@@ -46,6 +59,18 @@ def _words(text: str) -> set[str]:
     return {word for word in _stems(text) if word[0].isalnum()}
 
 
+def _filed_word(category: str) -> list[str]:
+    """The index's word for what a product is filed as: "Snowboard Boots" are boots."""
+    return [f"={word[:39]}" for word in _stems(category)[-1:]]
+
+
+def shop_of(project: Project) -> Shop:
+    address = (
+        LinkSettings.objects.filter(project=project).values_list("shop_url", flat=True).first()
+    )
+    return Shop(project, "/".join((address or "").split("/")[:3]))
+
+
 def index_products(
     project: Project, progress: Callable[[float], None] = lambda share: None
 ) -> None:
@@ -57,10 +82,10 @@ def index_products(
     )
     lists: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
     # Read first: on SQLite an open cursor cannot turn into a writer once others have written.
-    for number, (pk, *texts) in enumerate(list(rows)):
+    for number, (pk, title, brand, category) in enumerate(list(rows)):
         if number % 50_000 == 0:
             progress(number / total)
-        for word in _words(" ".join(texts)):
+        for word in (*_words(f"{title} {brand} {category}"), *_filed_word(category)):
             lists[word].append(pk)
     for some in write_batches(lists.items(), 500):
         OfferWord.objects.bulk_create(
@@ -75,23 +100,22 @@ def index_products(
         stored.filter(word__in=old).delete()
 
 
-def find_offers(
-    project: Project, wanted: Wanted, limit: int, linkable: bool = False
-) -> list[Offer]:
+def find_offers(shop: Shop, wanted: Wanted, limit: int, linkable: bool = False) -> list[Offer]:
     """The best matches, one for each title. `linkable` leaves out those with no web address."""
     required = _words(wanted.required)
-    lists = _lists(project, required | _words(wanted.extras))
+    extras, filed = _words(wanted.extras), set(_filed_word(wanted.category))
+    lists = _lists(shop.project, required | extras | filed)
     if not required or not required <= lists.keys():
         return []
-    ids = {
-        *_common([lists[word] for word in required]),
-        *(_common(list(lists.values())) if len(lists) > len(required) else ()),
-    }
+    # Accessories may outnumber the product itself, so narrower searches add their own best.
+    searches = {frozenset(required | (more & lists.keys())) for more in (set(), extras, filed)}
+    ids = {pk for search in searches for pk in _common([lists[word] for word in search])}
     rows = Product.objects.filter(pk__in=ids, item__state__in=Item.VISIBLE).values_list(
         "item__text", "url", "brand", "category", "item__quantity"
     )
     scored = {}
     for title, url, brand, category, quantity in rows.order_by("-pk"):
+        url = shop.origin + url if url.startswith("/") and not url.startswith("//") else url
         offer = Offer(title, url if is_web_url(url) else "", brand)
         if (offer.url or not linkable) and (fit := _fit(wanted, offer, category)):
             scored[title] = ((*fit, quantity, -len(title)), offer)
@@ -130,6 +154,8 @@ def _fit(wanted: Wanted, offer: Offer, category: str) -> tuple[int, ...] | None:
     if kind and after is None and not filed:
         return None
     ends_phrase = after is not None and (not after.isalpha() or after in _JOINERS)
+    if kind and filed_under and not ends_phrase and kind[-1] not in filed_under:
+        return None  # a jacket called "Pole Cat" is no pole
     return filed or ends_phrase, len(_words(wanted.extras).intersection(title)), ends_phrase
 
 

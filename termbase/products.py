@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from annotation.models import Item, Product, Project
 from annotation.spans import Span
-from foundation.bulk import batches
+from foundation.bulk import batches, write_batches
 from termbase.candidates import Sighting, add_candidates
-from termbase.dictionaries import KEYS_PER_QUERY
-from termbase.matcher import Matcher, fold
+from termbase.dictionaries import KEYS_PER_QUERY, dictionary_of
+from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold
 from termbase.models import Term
 from termbase.spelling import number_forms
 
@@ -30,13 +30,34 @@ def terms_of_product(brand: str, category: str) -> tuple[tuple[str, str], ...]:
         (text.replace("\\,", ",").strip(), label)
         for text, label in named
         if any(map(str.isalpha, text) if label == "PC" else map(str.isalnum, text))
+        and len(text) <= MAX_TERM_LENGTH
         and fold(text) not in _PLACEHOLDERS
     )
 
 
 def propose_from_products(project: Project) -> int:
     """Make candidates of them, and return how many are new."""
-    return add_candidates(project, _sightings(project), Term.Source.PRODUCTS)
+    added = add_candidates(project, _sightings(project), Term.Source.PRODUCTS)
+    _drop_orphans(project)
+    return added
+
+
+def _drop_orphans(project: Project) -> None:
+    """After an import is undone, nobody should be paid to judge its brands."""
+    dictionary = dictionary_of(project)
+    users = [dictionary.owner_id, *dictionary.sharings.values_list("project", flat=True)]
+    products = Product.objects.filter(project__in=users, item__state__in=Item.VISIBLE)
+    held = {
+        (fold(text), label)
+        for brand, category in products.values_list("brand", "category").distinct()
+        for text, label in terms_of_product(brand, category)
+    }
+    untouched = dictionary.terms.filter(
+        state=Term.State.CANDIDATE, source=Term.Source.PRODUCTS, confidence=None, events=None
+    )
+    rows = untouched.values_list("pk", "key", "type")
+    for ids in write_batches([pk for pk, *term in rows if tuple(term) not in held], 500):
+        untouched.filter(pk__in=ids).delete()
 
 
 def _sightings(project: Project) -> Iterator[Sighting]:

@@ -29,5 +29,6 @@ form.addEventListener("answered", ({ detail: { html, links, skipped } }) => {
 
 document.getElementById("rules").addEventListener("answered", ({ detail }) => {
   if (detail.url_template) document.getElementById("no-targets")?.remove();
+  if (detail.shop_url) document.getElementById("no-shop")?.remove();
   if (!result.hidden) form.requestSubmit();
 });

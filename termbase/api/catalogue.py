@@ -14,7 +14,7 @@ from annotation.models import Role
 from foundation.api import validated
 from termbase.api.common import ChangedCountSerializer
 from termbase.catalogue import entries, pages, propose, shelves
-from termbase.models.terms import MAX_TERM_LENGTH
+from termbase.matcher import MAX_TERM_LENGTH
 
 
 class InterestSearchSerializer(serializers.Serializer):
@@ -106,7 +106,7 @@ class ProductTypes(ProjectAPI):
         asked = validated(ProductTypeFilterSerializer, request.query_params.dict())
         pages.catch_up(self.project)
         every = entries.entries(self.project, asked["interest"])
-        page = self.paginate_queryset([e for e in every if e.shown != asked["hidden"]])  # type: ignore[arg-type]
+        page = self.paginate_queryset([e for e in every if e.shown != asked["hidden"]])
         shelves.stock(page or [], shelves.shops_of(self.user))
         return self.get_paginated_response(ProductTypeSerializer(page, many=True).data)
 

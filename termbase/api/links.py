@@ -38,6 +38,9 @@ class LinkRulesSerializer(serializers.ModelSerializer):
     def validate_industry(self, industry: str) -> str:
         return editing.industry_codes(self.context["project"]).read(industry)
 
+    def validate_shop_url(self, url: str) -> str:
+        return editing.check_url(url)
+
     def validate_url_template(self, template: str) -> str:
         if editing.check_url(template) and "{query}" not in template:
             raise Refused("The URL template needs {query} where the mention's words go.")
@@ -65,7 +68,7 @@ class SkippedMentionSerializer(serializers.Serializer):
 class LinkedDocumentSerializer(serializers.Serializer):
     html = serializers.CharField()
     links = InsertedLinkSerializer(many=True)
-    skipped = SkippedMentionSerializer(many=True)
+    skipped = SkippedMentionSerializer(many=True, help_text="The first 200.")
 
 
 class PricesSerializer(serializers.ModelSerializer):

@@ -23,14 +23,15 @@ from termbase.api.common import (
     start_import,
 )
 from termbase.dictionaries import terms_of
+from termbase.matcher import MAX_TERM_LENGTH
 from termbase.models import Term, TermEvent
-from termbase.models.terms import MAX_TERM_LENGTH
 
 ACTIONS = {
     "accept": decisions.accept,
     "reject": decisions.reject,
     "retire": decisions.retire,
     "reopen": decisions.reopen,
+    "restore": decisions.restore,
     "unmerge": editing.unmerge,
     "keep_apart": editing.keep_apart,
 }

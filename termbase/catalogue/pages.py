@@ -16,8 +16,8 @@ from jobs.models import Job
 from jobs.queueing import enqueue
 from termbase.catalogue.cleaning import product_types, type_key
 from termbase.linker.insertion import is_web_url
+from termbase.matcher import MAX_TERM_LENGTH
 from termbase.models import CataloguePage
-from termbase.models.terms import MAX_TERM_LENGTH
 
 CONFIDENT = 0.8
 _READ_AT_ONCE = 20

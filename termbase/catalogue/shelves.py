@@ -10,18 +10,18 @@ from annotation.models import Project
 from termbase.catalogue import entries
 from termbase.catalogue.entries import Entry
 from termbase.models import OfferWord
-from termbase.offers import Wanted, find_offers
+from termbase.offers import Shop, Wanted, find_offers, shop_of
 
 HEADER = ["interest", "rank", "product_type", "sites", "pages", "labelled_pages", "state"]
 
 
-def shops_of(user: User) -> list[Project]:
+def shops_of(user: User) -> list[Shop]:
     """Products are imported into title projects. A person sees those of their own projects."""
     indexed = Exists(OfferWord.objects.filter(project=OuterRef("pk")))
-    return list(projects_of(user).filter(indexed).order_by("pk"))
+    return [shop_of(project) for project in projects_of(user).filter(indexed).order_by("pk")]
 
 
-def stock(some: Iterable[Entry], shops: list[Project], limit: int = 3) -> None:
+def stock(some: Iterable[Entry], shops: list[Shop], limit: int = 3) -> None:
     """Give each entry its best matching products."""
     for entry in some:
         wanted = Wanted(entry.name, category=entry.name)

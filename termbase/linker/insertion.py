@@ -149,7 +149,8 @@ def _insertions(links: list[Link]) -> Iterator[tuple[int, str]]:
 
 
 def splice(source: str, links: list[Link]) -> str:
-    pieces, at = [], 0
+    pieces: list[str] = []
+    at = 0
     for offset, tag in _insertions(links):
         pieces += source[at:offset], tag
         at = offset
@@ -164,7 +165,8 @@ def link_bytes(data: bytes, encoding: str, lexicon: Lexicon, rules: Rules) -> tu
         return splice(source, links).encode(encoding, "xmlcharrefreplace"), len(links)
     # Some bytes would not survive decoding and encoding, so cut the bytes themselves.
     decoder = codecs.getincrementaldecoder(encoding)("replace")
-    pieces, cut, read, decoded = [], 0, 0, 0
+    pieces: list[bytes] = []
+    cut = read = decoded = 0
     for offset, tag in _insertions(links):
         while decoded < offset and read < len(data):
             step = max((offset - decoded) // 2, 1)

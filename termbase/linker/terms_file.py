@@ -9,7 +9,7 @@ from foundation.errors import Refused
 from termbase.columns import COLUMNS, Codes
 from termbase.linker.insertion import is_web_url
 from termbase.linker.mentions import Lexicon, Sense
-from termbase.matcher import fold
+from termbase.matcher import MAX_TERM_LENGTH, fold
 
 TYPE_CODES = Codes("type", {each.code: each.name for each in TERM_TYPES})
 INDUSTRY_CODES = Codes("industry", INDUSTRIES)
@@ -24,6 +24,9 @@ def _entries(path: Path, warn: Callable[[str], None]) -> Iterator[tuple[str, Sen
     required = {name: COLUMNS[name] for name in ("term", "type", "url")}
     for line, row in read_table(path, required, {"industry": COLUMNS["industry"]}):
         if not row["term"]:
+            continue
+        if len(row["term"]) > MAX_TERM_LENGTH:
+            warn(f"{path.name}, line {line}: the term is too long, so it is not used.")
             continue
         try:
             label = TYPE_CODES.read(row["type"])

@@ -22,6 +22,7 @@ class LinkSettings(models.Model):
     first_only = models.BooleanField(default=True)
     blocked = models.TextField(blank=True, help_text="Terms that get no link, one on each line.")
     url_template = models.TextField(blank=True, help_text="{query} stands for the mention.")
+    shop_url = models.TextField(blank=True, help_text="Completes product URLs that start with /.")
     count_clicks = models.BooleanField(default=False)
 
 

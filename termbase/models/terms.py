@@ -10,9 +10,8 @@ from django.utils import timezone
 
 from annotation.codes import NO_INDUSTRY
 from annotation.models import Item, Project
+from termbase.matcher import MAX_TERM_LENGTH
 from termbase.models.links import BatchCost
-
-MAX_TERM_LENGTH = 200
 
 
 def delete_unless_shared(collector: Any, field: Any, dictionaries: Any, using: str) -> None:

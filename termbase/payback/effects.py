@@ -143,15 +143,22 @@ class BreakEven(NamedTuple):
     projected: bool
 
 
+def recent_rate(weekly_value: Sequence[tuple[int, float]]) -> float:
+    """The last four weeks' average. Earlier weeks may lack terms that were added since."""
+    recent = [value for _, value in weekly_value[-4:]]
+    return sum(recent) / len(recent)
+
+
 def break_even(weekly_value: Sequence[tuple[int, float]], cost: float) -> BreakEven | None:
-    """The week from which the summed value stays above the cost, or will at its average rate."""
+    """The week from which the summed value stays above the cost, or will at its recent rate."""
     total, since = 0.0, None
     for week, value in weekly_value:
         total += value
         since = None if total < cost or total <= 0 else week if since is None else since
     if since is not None:
         return BreakEven(since, projected=False)
-    if total <= 0:
+    rate = recent_rate(weekly_value)
+    if total <= 0 or rate <= 0:
         return None
-    weeks_to_go = math.ceil((cost - total) / (total / len(weekly_value)))
+    weeks_to_go = math.ceil((cost - total) / rate)
     return BreakEven(weekly_value[-1][0] + weeks_to_go, projected=True)

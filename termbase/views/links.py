@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 @project_page(Role.ADMIN)
 def try_links(request: HttpRequest, project: Project) -> HttpResponse:
     rules = links.settings_of(project)
+    sample_url = project.products.exclude(url="").values_list("url", flat=True).first() or ""
     return show(
         request,
         project,
@@ -31,7 +32,8 @@ def try_links(request: HttpRequest, project: Project) -> HttpResponse:
         rules=rules,
         types=project.term_types.exclude(code__in=NEVER_ALONE),
         has_terms=search.plain_terms(project, Term.State.ACCEPTED).exists(),
-        has_targets=rules.url_template or project.products.exclude(url="").exists(),
+        needs_shop_url=not rules.shop_url and sample_url.startswith("/"),
+        has_targets=rules.url_template or sample_url,
     )
 
 
@@ -63,7 +65,9 @@ def _chart(line: report.Line, currency: str) -> SafeString:
     shown = even and even["number"] <= 4 * end
     if even and shown and even["projected"]:
         end = even["number"]
-        forecast = curve[-1][1] + (end - curve[-1][0]) * curve[-1][1] / (len(curve) - 1)
+        forecast = (
+            curve[-1][1] + (end - curve[-1][0]) * effects.recent_rate(line.weekly_value) / 100
+        )
         series |= {"Cost": [], "Forecast": [curve[-1], (end, forecast)]}
     series["Cost"] = [(0, line.cost / 100), (end, line.cost / 100)]
     return line_chart(

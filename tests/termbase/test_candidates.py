@@ -1,6 +1,7 @@
 import pytest
 
-from annotation.models import Item, Reason
+from annotation.models import Item, Reason, Webhook
+from jobs.models import Job
 from termbase import candidates, decisions, editing
 from termbase.candidates import Sighting, Verdict, add_candidates, ranked, record_verdicts
 from termbase.costs import record_cost
@@ -124,3 +125,13 @@ def test_correcting_a_candidate_to_a_known_term_keeps_one_term(project, saw, acc
 def test_another_projects_terms_cannot_be_decided(project, page_project, saw, ada):
     assert decisions.accept(page_project, [saw.pk], ada) == 0
     assert terms_of(project).get().state == "candidate"
+
+
+def test_webhooks_hear_once_of_each_term_that_enters_the_dictionary(project, saw, accepted, ada):
+    Webhook.objects.create(project=project, url="http://127.0.0.1/", events=["terms.accepted"])
+    for _ in range(2):
+        decisions.accept(project, [saw.pk], ada)
+        accepted("Ryobi", "BN")
+    queued = Job.objects.filter(name="annotation.webhook").order_by("pk")
+    told = [term["text"] for job in queued for term in job.args["message"]["data"]["terms"]]
+    assert told == ["table saw", "Ryobi"]

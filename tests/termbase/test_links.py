@@ -47,6 +47,21 @@ def test_a_mention_links_to_the_product_and_not_to_its_accessories(shop, link):
     assert targets(link("My cordless Ryobi table saw.")) == ["https://s.example/4"]
 
 
+def test_a_shopify_product_is_found_by_its_category_and_the_shops_address(
+    project, accepted, link, rules
+):
+    accepted("Burton", "BN")
+    accepted("snowboard")
+    for number, category in enumerate([*["Snowboard Boots"] * 30, "Snowboards"]):
+        fields = {"brand": "Burton", "category": category, "url": f"/products/{number}"}
+        item = add_title(project, f"Custom {number}")
+        Product.objects.create(project=project, item=item, source_id=number, **fields)
+    offers.index_products(project)
+    assert targets(link("A Burton snowboard")) == []
+    rules(shop_url="https://s.example/")
+    assert targets(link("A Burton snowboard")) == ["https://s.example/products/30"]
+
+
 def test_a_deleted_product_is_no_offer(shop, link):
     Item.objects.filter(quantity=50).update(state=Item.State.DELETED)
     assert targets(link("My Ryobi table saw.")) == ["https://s.example/4"]
