@@ -7,7 +7,7 @@ from uuid import UUID
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 
-from annotation import assignments, labels
+from annotation import assignments, labels, statements
 from annotation.labels import Value
 from annotation.models import Annotation, Assignment, Item, Project
 from annotation.spans import check_spans
@@ -23,7 +23,7 @@ def clean(item: Item, value: Mapping[str, Any]) -> Value:
     if item.project.has_titles:
         if "spans" not in value:
             raise Refused("A title's label needs `spans`, even if that list is empty.")
-        codes = list(item.project.term_types.values_list("code", flat=True))
+        codes = statements.type_codes(item.project_id)
         return labels.span_value(check_spans(item.text, labels.spans_of(value), codes))
     if "nodes" not in value:
         raise Refused("A page's label needs `nodes`, even if that list is empty.")
@@ -45,9 +45,9 @@ def submit(
     item's history without counting.
     """
     with transaction.atomic():
-        item = Item.everything.select_for_update().get(pk=assignment.item_id)
+        item = statements.lock_item(assignment.item_id)
         item.project = project
-        earlier = list(item.annotations.order_by("pk"))
+        earlier = statements.annotations_of(item)
         if key and (repeat := next((a for a in earlier if a.key == key), None)):
             return repeat
         annotation = Annotation(
@@ -76,11 +76,10 @@ def _store(annotation: Annotation) -> None:
 
 def _close(assignment: Assignment, item: Item, earlier: list[Annotation]) -> Annotation.Kind:
     """Mark the assignment as answered, and say what its answer counts as."""
-    State = Assignment.State
-    own = Assignment.objects.filter(item=item, annotator=assignment.annotator_id)
-    live = own.filter(state__in=[State.LEASED, State.DONE], round=assignment.round)
-    holds_place = live.update(state=State.DONE)
+    holds_place = statements.mark_answered(assignment)
     if assignment.is_check:
+        if not holds_place and assignment.round == item.round:
+            _retake(assignment)
         return Kind.CHECK
     decided = any(a.kind == Kind.REVIEW and a.round == item.round for a in earlier)
     decided |= item.gold and item.state == Item.State.DONE
@@ -90,9 +89,15 @@ def _close(assignment: Assignment, item: Item, earlier: list[Annotation]) -> Ann
         return Kind.ANSWER
     if not assignments.take_slot(item.project, item):
         return Kind.LATE
-    own.exclude(pk=assignment.pk).update(state=State.RELEASED)
-    own.filter(pk=assignment.pk).update(state=State.DONE)
+    _retake(assignment)
     return Kind.ANSWER
+
+
+def _retake(assignment: Assignment) -> None:
+    """Count as answered an assignment that had been skipped, or had run out."""
+    own = Assignment.objects.filter(item=assignment.item_id, annotator=assignment.annotator_id)
+    own.exclude(pk=assignment.pk).update(state=Assignment.State.RELEASED)
+    own.filter(pk=assignment.pk).update(state=Assignment.State.DONE)
 
 
 def current_answers(item: Item, annotations: list[Annotation]) -> list[Annotation]:
@@ -105,11 +110,10 @@ def _agree(item: Item, annotations: list[Annotation]) -> None:
     answers = current_answers(item, annotations)
     if len(answers) < item.wanted:
         return
-    row = Item.everything.filter(pk=item.pk)
     if all(answer.value == answers[0].value for answer in answers):
-        row.update(state=Item.State.DONE, label=annotations[-1], slots=0)
+        statements.close_item(item, Item.State.DONE, annotations[-1])
     else:
-        row.update(state=Item.State.DISPUTED, label=None, slots=0)
+        statements.close_item(item, Item.State.DISPUTED, None)
 
 
 def decide(
@@ -133,7 +137,7 @@ def decide(
             key=key,
         )
         _store(annotation)
-        row.update(state=Item.State.DONE, label=annotation, slots=0)
+        statements.close_item(item, Item.State.DONE, annotation)
         item.assignments.filter(state=Assignment.State.LEASED, is_check=False).update(
             state=Assignment.State.RELEASED
         )
@@ -143,7 +147,7 @@ def decide(
 def flag(assignment: Assignment, text: str) -> None:
     """Ask a reviewer to look at the item. Saying the same again adds nothing."""
     with transaction.atomic():
-        item = Item.everything.select_for_update().get(pk=assignment.item_id)
+        item = statements.lock_item(assignment.item_id)
         item.comments.get_or_create(
             project_id=item.project_id,
             author_id=assignment.annotator_id,

@@ -1,5 +1,6 @@
 """Handing items out, and taking them back."""
 
+import math
 import random
 from collections.abc import Collection, Iterable
 from datetime import timedelta
@@ -10,7 +11,8 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.utils import timezone
 
-from annotation import labels, queue
+from annotation import labels, queue, statements
+from annotation.browse.lookups import unindexed
 from annotation.labels import Value
 from annotation.models import Annotation, Assignment, Item, Project, Reason
 
@@ -28,25 +30,27 @@ def take(
     Leases that the user already holds come first, so a reload shows the same item. Only what a
     reviewer or the crowd has asked for since then goes before them.
     """
-    own = Assignment.objects.filter(annotator=user, project=project)
-    leases = own.filter(state=State.LEASED).order_by("pk")
-    held = list(leases)
+    held = statements.leases(project.pk, user.pk)
     resumed: list[Assignment] = []
-    if any(a.pk not in have for a in held):
-        others = _urgent_first(leases.exclude(pk__in=have).select_related("item"))
-        resumed += islice(filter(_resume, others), count)
-    last = held[-1] if held else own.filter(state=State.DONE).order_by("pk").last()
+    if others := [a.pk for a in held if a.pk not in have]:
+        leases = Assignment.objects.filter(pk__in=others).select_related("item").order_by("pk")
+        resumed += islice(filter(_resume, _urgent_first(leases)), count)
+    last = held[-1] if held else _last_answered(project, user)
     room = MOST_HELD - len(held)
     fresh: list[Assignment] = []
     while len(fresh) < min(count, room):
         if len(fresh) + len(resumed) < count:
             last = _claim_gold(project, user, last) or _claim_next(project, user, last)
         else:
-            last = _claim_next(project, user, last, above=queue.SECOND_LOOK)
+            last = _claim_next(project, user, last, lowest=queue.SECOND_LOOK)
         if last is None:
             break
         fresh.append(last)
     return _urgent_first(resumed + fresh)[:count]
+
+
+def _last_answered(project: Project, user: User) -> Assignment | None:
+    return user.assignments.filter(project=project, state=State.DONE).order_by("pk").last()
 
 
 def _urgent_first(leases: Iterable[Assignment]) -> list[Assignment]:
@@ -77,14 +81,11 @@ def waiting_for(project: Project, user: User) -> QuerySet[Item]:
 
 
 def _claim_next(
-    project: Project, user: User, last: Assignment | None, above: float | None = None
+    project: Project, user: User, last: Assignment | None, lowest: float = -math.inf
 ) -> Assignment | None:
-    waiting = waiting_for(project, user)
-    if last and last.epoch == project.queue_epoch:
-        waiting = waiting.filter(priority__lte=last.cursor)
-    if above is not None:
-        waiting = waiting.filter(priority__gte=above)
-    while item := waiting.order_by("-priority").first():
+    cursor = last.cursor if last and last.epoch == project.queue_epoch else None
+    highest = math.inf if cursor is None else cursor
+    while item := statements.first_waiting(project.pk, user.pk, lowest, highest):
         try:
             with transaction.atomic():
                 if take_slot(project, item):
@@ -94,11 +95,20 @@ def _claim_next(
     return None
 
 
+def _written_by(user_id: int) -> QuerySet[Annotation]:
+    """A person's annotations, to be looked up by item and not by walking their history."""
+    return Annotation.objects.alias(writer=unindexed("author_id")).filter(writer=user_id)
+
+
 def _claim_gold(project: Project, user: User, last: Assignment | None) -> Assignment | None:
     if random.random() >= project.gold_share:
         return None
-    gold = Item.objects.filter(project=project, gold=True, state=Item.State.DONE)
-    item = unseen(gold, user).exclude(annotations__author=user).order_by("?").first()
+    # Asking for the state DONE would make SQLite read every labelled item, by that index.
+    other_states = [state for state in Item.State if state != Item.State.DONE]
+    gold = Item.everything.filter(project=project, gold=True).exclude(state__in=other_states)
+    authored = _written_by(user.pk).filter(item=OuterRef("pk"))
+    item_id = unseen(gold, user).filter(~Exists(authored)).order_by("?").values("pk")[:1]
+    item = Item.everything.filter(pk__in=item_id).first()
     cursor = {"epoch": last.epoch, "cursor": last.cursor} if last else {}
     try:
         with transaction.atomic():
@@ -107,7 +117,7 @@ def _claim_gold(project: Project, user: User, last: Assignment | None) -> Assign
         return None
 
 
-def answers_wanted(project: Project, item: Item) -> int:
+def _answers_wanted(project: Project, item: Item) -> int:
     """How many people the item goes to. Its first claim fixes that number."""
     shared = int(item.digest[8:16], 16) / 2**32 < project.overlap_share
     return item.wanted or (project.overlap if shared else 1)
@@ -115,11 +125,10 @@ def answers_wanted(project: Project, item: Item) -> int:
 
 def take_slot(project: Project, item: Item) -> bool:
     """Take one of the item's free places, if it still has one. The first claim sets its overlap."""
-    row = Item.everything.filter(pk=item.pk, round=item.round, wanted=item.wanted, slots__gt=0)
-    if item.wanted:
-        return bool(row.update(slots=F("slots") - 1))
-    item.wanted = answers_wanted(project, item)
-    return bool(row.update(wanted=item.wanted, slots=item.wanted - 1))
+    wanted = _answers_wanted(project, item)
+    taken = statements.take_slot(item, wanted)
+    item.wanted = wanted
+    return taken
 
 
 def _prelabel(item: Item, user_id: int, is_check: bool) -> Value | None:
@@ -129,7 +138,7 @@ def _prelabel(item: Item, user_id: int, is_check: bool) -> Value | None:
     if settled and (item.wanted > 1 or is_check):
         # These answers are compared, so nobody may start from what another person settled.
         settled = None
-        own = item.annotations.filter(kind=Annotation.Kind.PARTIAL, author=user_id)
+        own = _written_by(user_id).filter(item=item, kind=Annotation.Kind.PARTIAL)
         for value in own.order_by("pk").values_list("value", flat=True):
             settled = labels.overlay(settled, value)
     suggested = item.suggestion and {
@@ -157,7 +166,7 @@ def lease(item: Item, user: User, is_check: bool = False, **fields: object) -> A
 def give_back(assignment: Assignment, state: Assignment.State = State.RELEASED) -> None:
     """End a lease without an answer. After a skip, the item goes to other people only."""
     with transaction.atomic():
-        item = Item.everything.select_for_update().get(pk=assignment.item_id)
+        item = statements.lock_item(assignment.item_id)
         ended = Assignment.objects.filter(pk=assignment.pk, state=State.LEASED).update(state=state)
         if ended and not assignment.is_check and item.state == Item.State.OPEN:
             Item.everything.filter(pk=item.pk).update(slots=F("slots") + 1)
@@ -167,7 +176,7 @@ def give_back(assignment: Assignment, state: Assignment.State = State.RELEASED) 
 def skip(assignment: Assignment) -> None:
     """Keep the item from this person, even if their lease ran out while they looked at it."""
     with transaction.atomic():
-        item = Item.everything.select_for_update().get(pk=assignment.item_id)
+        item = statements.lock_item(assignment.item_id)
         own = item.assignments.filter(annotator=assignment.annotator_id)
         if live := own.exclude(state=State.RELEASED).first():
             give_back(live, State.SKIPPED)

@@ -2,14 +2,13 @@
 
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from annotation import answers, assignments
+from annotation import answers, assignments, statements
 from annotation.access import ProjectAPI
 from annotation.editor import cards, serializers, terms
 from annotation.models import Annotation, Assignment, Item, Role
@@ -25,14 +24,10 @@ class EditorAPI(ProjectAPI):
     role = Role.ANNOTATOR
     pagination_class = None
 
-    def own(self) -> QuerySet[Assignment]:
-        return Assignment.objects.filter(annotator=self.user, project=self.project)
-
     def assignment(self, pk: int) -> Assignment:
-        try:
-            return self.own().get(pk=pk)
-        except Assignment.DoesNotExist:
-            raise Http404("This item was not handed to you, or it has been removed.") from None
+        if assignment := statements.own_assignment(self.project.pk, self.user.pk, pk):
+            return assignment
+        raise Http404("This item was not handed to you, or it has been removed.")
 
     def next_cards(self, asked: dict[str, Any]) -> list[cards.Card]:
         if not asked["count"]:
@@ -90,9 +85,8 @@ class OwnAssignments(EditorAPI):
     def get(self, request: Request) -> Response:
         """Your latest answers, or the items that you skipped."""
         skipped = validated(serializers.OwnQuerySerializer, request.query_params)["skipped"]
-        rows = self.own().filter(
-            state=Assignment.State.SKIPPED if skipped else Assignment.State.DONE
-        )
+        state = Assignment.State.SKIPPED if skipped else Assignment.State.DONE
+        rows = self.user.assignments.filter(project=self.project, state=state)
         newest = rows.order_by("-pk").select_related("item")
         latest = [
             assignment

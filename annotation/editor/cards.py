@@ -35,7 +35,7 @@ def of_assignment(project: Project, assignment: Assignment) -> Card:
     item = assignment.item
     reason, detail = item.reason, item.reason_detail
     if assignment.is_check:
-        reason, detail = _usual_reason(project), ""
+        reason, detail = _usual_reason(assignment), ""
     elif assignment.round != item.round:
         reason, detail = Reason.NEW, ""  # the present reason is meant for someone else
     elif reason == Reason.SENT_BACK:
@@ -51,10 +51,20 @@ def of_assignment(project: Project, assignment: Assignment) -> Card:
     }
 
 
-def _usual_reason(project: Project) -> str:
-    """The reason of the items around it in the queue, which a gold item borrows."""
-    usual = Item.everything.filter(project=project, slots__gt=0, priority__lt=queue.SECOND_LOOK)
-    return usual.order_by("-priority").values_list("reason", flat=True).first() or Reason.NEW
+def _usual_reason(gold: Assignment) -> str:
+    """The reason of the items served around a gold item, which it borrows."""
+    usual = Item.everything.filter(priority__lt=queue.SECOND_LOOK).values_list("reason", flat=True)
+    held = Assignment.objects.filter(
+        annotator=gold.annotator_id,
+        project=gold.project_id,
+        state=Assignment.State.LEASED,
+        is_check=False,
+    )
+    return (
+        usual.filter(pk__in=held.values("item")).first()
+        or usual.filter(project=gold.project_id, slots__gt=0).order_by("-priority").first()
+        or Reason.NEW
+    )
 
 
 def own_answers(own: Sequence[Assignment]) -> list[Value | None]:
