@@ -15,12 +15,16 @@ def write_batches(rows: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
     """Batches for a loop that writes each one in a transaction of its own.
 
     SQLite has one writer, and those who wait for it poll. A loop that takes the lock again at
-    once would starve them, so this one pauses between batches.
+    once would starve them, so this one pauses between batches. The longer they have waited, the
+    rarer their polls, down to one in 100 ms; the pause grows to match.
     """
-    for number, batch in enumerate(batches(rows, size)):
-        if number and connection.vendor == "sqlite" and not connection.in_atomic_block:
-            time.sleep(0.03)
+    pause = 0.0
+    for batch in batches(rows, size):
+        if connection.vendor == "sqlite" and not connection.in_atomic_block:
+            time.sleep(pause)
+        began = time.monotonic()
         yield batch
+        pause = min(0.11, max(0.03, (time.monotonic() - began) / 2))
 
 
 def insert(

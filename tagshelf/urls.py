@@ -1,11 +1,20 @@
 from django.urls import include, path
 
-from annotation.access import PAGE
+from annotation.access import API, PAGE
 from tagshelf import health, reference
+from tagshelf.cycle import api as cycle
+from tagshelf.cycle.views import cycles
 from tagshelf.dashboard import views as dashboard
 
 urlpatterns = [
+    path("", dashboard.home, name="home"),
     path(PAGE, dashboard.overview, name="project"),
+    path(PAGE + "cycles/", cycles, name="cycles"),
+    path(API + "overview/", dashboard.Overview.as_view(), name="api-overview"),
+    path(API + "cycle-plan/", cycle.Plan.as_view(), name="api-cycle-plan"),
+    path(API + "cycles/", cycle.Cycles.as_view(), name="api-cycles"),
+    path(API + "cycles/<int:pk>/go-on/", cycle.GoOn.as_view(), name="api-cycle-go-on"),
+    path(API + "cycles/<int:pk>/stop/", cycle.Stop.as_view(), name="api-cycle-stop"),
     path("healthz", health.alive, name="healthz"),
     path("readyz", health.ready, name="readyz"),
     path("metrics", health.metrics, name="metrics"),

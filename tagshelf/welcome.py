@@ -12,6 +12,7 @@ from annotation import projects
 from annotation.imports.pages import add_page
 from annotation.imports.runs import import_now
 from annotation.models import Membership, Project, Role
+from crowd import simulated
 from jobs.queueing import enqueue
 
 SAMPLE = Path(__file__).with_name("sample")
@@ -53,6 +54,7 @@ def _sample_project(name: str, kind: str, admin: User, annotator: User) -> Proje
     project = projects.create(name, kind, admin)
     project.guidelines = GUIDELINES
     project.save()
+    simulated.allow(project)
     Membership.objects.create(project=project, user=annotator, role=Role.ANNOTATOR)
     return project
 
