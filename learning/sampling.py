@@ -60,7 +60,7 @@ def rank(
     total = 0
     for total, candidate in enumerate(candidates, 1):
         weight = 1 + math.log10(1 + max(candidate.quantity, 0))
-        score = (0.01 + candidate.disagreement) * weight
+        score = (0.01 + candidate.disagreement) ** 2 * weight
         _keep_best(shortlists[candidate.industry], (score, dice.random(), total, candidate), room)
         _keep_best(lottery, (dice.random(), 0, total, candidate), math.ceil(limit * random_share))
 

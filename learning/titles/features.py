@@ -8,7 +8,7 @@ import numpy as np
 from annotation.codes import NO_INDUSTRY
 from annotation.spans import Title, Token, tokenize
 from learning.titles.chain import Layout
-from learning.titles.words import Traits, hashed_traits, text_hash
+from learning.titles.words import TRAITS, hashed_traits, text_hash
 
 
 class Match(Protocol):
@@ -92,8 +92,8 @@ def describe(
         for title, cut in zip(titles, tokens, strict=True)
         for start, end in cut
     )
-    table = np.frombuffer(hashed, dtype=np.uint32).reshape(-1, len(Traits._fields))
-    traits = dict(zip(Traits._fields, np.ascontiguousarray(table.T), strict=True))
+    table = np.frombuffer(hashed, dtype=np.uint32).reshape(-1, len(TRAITS))
+    traits = dict(zip(TRAITS, np.ascontiguousarray(table.T), strict=True))
 
     # Capitals say nothing in a title that is all lower case or all upper case.
     cased = np.array([not (t.text.islower() or t.text.isupper()) for t in titles], dtype=bool)

@@ -9,9 +9,8 @@ from foundation.errors import Refused
 Progress = Callable[[float, str], None]
 """Told the share done and the stage in words. It may raise to cancel the work."""
 
-# F1 is highest when the bar is near half of F1 itself (Lipton, Elkan and Narayanaswamy 2014).
+# F1 is highest when the bar is near half of F1 itself.
 SHOW_FROM = 0.38
-FRESH_WEIGHT = 0.4
 
 
 class EncoderUnavailable(Refused):
@@ -60,10 +59,13 @@ def choose(candidates: Iterable[Prediction], by_vote: bool = False) -> Parse:
 
 
 def join(best: Parse, fresh: Parse) -> Parse:
-    """Blend a `best` model's parse with that of a `fast` model that has seen newer labels."""
+    """Blend a `best` model's parse with that of a `fast` model that has seen newer labels.
+
+    They count equally: less for the fresh one carries fewer corrections, and more costs accuracy.
+    """
     blended: dict[tuple[int, int, str], Prediction] = {}
-    for parse, weight in ((best, 1 - FRESH_WEIGHT), (fresh, FRESH_WEIGHT)):
+    for parse in (best, fresh):
         for span in (*parse.spans, *parse.alternatives):
             earlier = blended[span[:3]].confidence if span[:3] in blended else 0.0
-            blended[span[:3]] = span._replace(confidence=earlier + weight * span.confidence)
+            blended[span[:3]] = span._replace(confidence=earlier + span.confidence / 2)
     return choose(blended.values())

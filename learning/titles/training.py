@@ -237,7 +237,8 @@ class Training:
 
     def _calibrated(self, found: Found) -> tuple[Calibration, dict[int, Parse]]:
         chances, right = np.array(self._outcomes(found)).reshape(-1, 2).T
-        calibration = Calibration.fit(chances, right)
+        prior = self.starter.calibration if self.starter else Calibration()
+        calibration = prior.refit(chances, right)
         parses = {}
         for position, spans in found.items():
             scaled = calibration.apply(np.array([span.confidence for span in spans])).tolist()

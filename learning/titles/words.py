@@ -13,10 +13,10 @@ _LETTERS = re.compile(r"[^\W\d_]+")
 _SHORTEST_STEM = 4
 
 
-class Traits(NamedTuple):
+class Spelling(NamedTuple):
     word: str
     pattern: str  # numbers blanked: 0gb
-    shape: str  # a0-a
+    shape: str  # letters blanked too: 0a
     case: str
     length: str
     prefix2: str
@@ -25,14 +25,13 @@ class Traits(NamedTuple):
     suffix2: str
     suffix3: str
     suffix4: str
-    known: str  # whether the word classes hold the word, its stem, or neither
-    class1: str  # from broad to narrow
-    class2: str
-    class3: str
-    class4: str
 
 
-def traits(token: str) -> Traits:
+# "known" says whether the classes hold the word or only its stem. They run from broad to narrow.
+TRAITS = (*Spelling._fields, "known", "class1", "class2", "class3", "class4")
+
+
+def spelling(token: str) -> Spelling:
     word = token.lower().replace("’", "'")
     if word.isalpha():
         pattern, shape = word, "a"
@@ -40,7 +39,7 @@ def traits(token: str) -> Traits:
         pattern = _DIGITS.sub("0", word)
         shape = _LETTERS.sub("a", pattern)[:6]
     case = "a" if token.islower() else "A" if token.isupper() else "Aa" if token.istitle() else "aA"
-    return Traits(
+    return Spelling(
         word,
         pattern,
         shape,
@@ -52,14 +51,15 @@ def traits(token: str) -> Traits:
         word[-2:],
         word[-3:],
         word[-4:],
-        *_classes(word, shape),
     )
 
 
 @lru_cache(maxsize=100_000)
 def hashed_traits(token: str) -> bytes:
     """The traits as 32-bit numbers. Words repeat, so most tokens cost one cache look-up."""
-    return np.array([text_hash(trait) for trait in traits(token)], dtype=np.uint32).tobytes()
+    spelled = spelling(token)
+    traits = (*spelled, *_classes(spelled.word, spelled.shape))
+    return np.array([text_hash(trait) for trait in traits], dtype=np.uint32).tobytes()
 
 
 def text_hash(text: str) -> int:
