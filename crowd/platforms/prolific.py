@@ -1,0 +1,359 @@
+"""Runs a batch as a Prolific study. Prolific recruits and pays; the hosted pages ask."""
+
+import re
+from datetime import datetime
+from decimal import Decimal
+from functools import partial
+from math import ceil
+from statistics import median
+from typing import Any
+
+from django.conf import settings
+from django.core.signing import BadSignature, Signer
+from django.db.models import Q
+
+from crowd import budgets, fees, questions, workers
+from crowd.models import (
+    Batch,
+    OutsideCall,
+    Payment,
+    Platform,
+    Study,
+    Visit,
+    Worker,
+    locked,
+    settings_of,
+)
+from crowd.platforms.base import Marketplace, PlatformError
+from crowd.platforms.prolific_client import Client
+from foundation.errors import Refused
+from foundation.templatetags.display import money
+
+# Prolific fills these in.
+PLACEHOLDERS = (
+    "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
+)
+WORKING = ("RESERVED", "ACTIVE")
+ABANDONED = ("RETURNED", "TIMED-OUT")
+SUBMITTED = {
+    "AWAITING REVIEW": Payment.State.DUE,
+    "APPROVED": Payment.State.PAID,
+    "PARTIALLY APPROVED": Payment.State.PAID,
+    "REJECTED": Payment.State.REJECTED,
+}
+_signer = partial(Signer, salt="crowd study", sep=".")
+
+
+def batch_by_token(token: str) -> Batch | None:
+    try:
+        reference = _signer().unsign(token)
+    except BadSignature:
+        return None
+    return Batch.objects.filter(reference=reference, study__isnull=False).first()
+
+
+class Prolific(Marketplace):
+    def __init__(self, batch: Batch, patient: bool = True) -> None:
+        super().__init__(batch)
+        self.client = Client(patient)
+        self.study = Study.objects.filter(batch=batch).first()
+
+    def disconnect(self) -> None:
+        self.client.close()
+
+    def admit(self, participant: str, submission: str) -> str:
+        """Anyone can edit an address, so ask Prolific who this is. Returns the worker's token."""
+        assert self.study is not None
+        stranger = Refused("Prolific does not know this visit. Open the study from Prolific again.")
+        if not re.fullmatch(r"[0-9A-Za-z]{1,64}", submission):
+            raise stranger
+        try:
+            found = self.client.call("GET", f"submissions/{submission}/")
+        except PlatformError as error:
+            if error.status in (400, 403, 404):
+                raise stranger from None
+            raise
+        if (found.get("participant"), found.get("study_id")) != (
+            participant,
+            self.study.outside_id,
+        ):
+            raise stranger
+        if found["status"] not in WORKING:
+            raise Refused("Your submission to this study is over, so there is nothing more to do.")
+        with locked(self.batch.project_id):
+            return workers.new_token(self._visit(participant, submission, "ACTIVE").worker)
+
+    def _visit(self, participant: str, submission: str, status: str) -> Visit:
+        worker, _ = Worker.objects.get_or_create(
+            project=self.batch.project, platform=Platform.PROLIFIC, name=participant
+        )
+        return self.batch.visits.update_or_create(
+            outside_id=submission, defaults={"worker": worker, "status": status}
+        )[0]
+
+    def offer(self) -> bool:
+        study = self.study = self.study or self._quote()
+        lacking = list(questions.shortfalls(self.batch).values())
+        visits = self.batch.visits.exclude(status__in=[*ABANDONED, "REJECTED"])
+        used = visits.filter(Q(finished=True) | ~Q(status__in=WORKING)).count()
+        at_work = visits.filter(finished=False, status__in=WORKING).exists()
+        # While people are at work they may yet give what is lacking, so places wait for them.
+        if study.posted == study.places and lacking and not at_work:
+            needed = max(ceil(sum(lacking) / study.questions), *lacking)
+            affordable = int(self.batch.budget_cents / fees.TOP_UP_ROOM) // study.place_cents
+            study.places = max(study.places, min(used + needed, affordable))
+            study.save(update_fields=["places"])
+        if not study.places:
+            raise PlatformError(
+                f"Prolific quotes {money(study.place_cents, self.batch.currency)} a session, "
+                "which the budget does not cover. Raise the budget, or cancel the batch."
+            )
+        if study.posted < study.places:
+            self._post(study)
+        return self.batch.stale or study.places > used or visits.filter(status__in=WORKING).exists()
+
+    def _quote(self) -> Study:
+        batch = self.batch
+        count = fees.session_questions(batch.size)
+        reward = fees.session_reward(count, batch.pay_cents, batch.currency)
+        quote = self.client.call(
+            "POST", "study-cost-calculator/", {"reward": reward, "total_available_places": 1}
+        )
+        return Study.objects.create(
+            batch=batch,
+            questions=count,
+            reward_cents=reward,
+            place_cents=ceil(quote["total_cost"]),
+            places=0,
+        )
+
+    def _post(self, study: Study) -> None:
+        key = f"places:{self.batch.reference}:{study.places}"
+        if not self.was_tried(key):
+            self._check_balance((study.places - study.posted) * study.place_cents)
+        if not study.outside_id:
+            create = partial(self._create, study, self._blocked_group())
+            study.outside_id = self.once(f"study:{self.batch.reference}", create, self._find)
+            study.save(update_fields=["outside_id"])
+        if study.posted:
+            places = {"total_available_places": study.places}
+            self.once(key, partial(self.client.call, "PATCH", self._path(), places))
+        else:
+            self.once(key, partial(self._transition, "PUBLISH"), self._find_published)
+        study.posted = study.places
+        study.save(update_fields=["posted"])
+
+    def _check_balance(self, needed: int) -> None:
+        balance = self.client.call("GET", f"workspaces/{settings.PROLIFIC_WORKSPACE}/balance/")
+        currency = self.batch.currency
+        if balance["currency_code"] != currency:
+            raise PlatformError(
+                f"The Prolific workspace pays in {balance['currency_code']}, and this batch was "
+                f"priced in {currency}. Cancel it, and change the project’s currency."
+            )
+        if balance["available_balance"] < needed:
+            raise PlatformError(
+                f"The Prolific workspace holds {money(balance['available_balance'], currency)}, "
+                f"and the next places need {money(needed, currency)}. They open once it has been "
+                "topped up."
+            )
+
+    def _create(self, study: Study, blocked_group: str) -> str:
+        batch = self.batch
+        entrance = workers.public_url("prolific", _signer().sign(batch.reference))
+        fields = {
+            "name": "Check product terms",
+            "internal_name": f"tagshelf {batch.reference}",
+            "description": f"Answer up to {study.questions} one-line questions about shopping "
+            "terms, such as whether a word is a brand. Please read each one before answering.",
+            "external_study_url": entrance + PLACEHOLDERS,
+            "prolific_id_option": "url_parameters",
+            "reward": study.reward_cents,
+            "total_available_places": study.places,
+            "estimated_completion_time": fees.session_minutes(study.questions),
+            "completion_codes": [
+                {
+                    "code": workers.completion_code(batch),
+                    "code_type": "COMPLETED",
+                    "actions": [{"action": "MANUALLY_REVIEW"}],
+                }
+            ],
+            "filters": [
+                {"filter_id": "participant_group_blocklist", "selected_values": [blocked_group]}
+            ],
+        }
+        if settings.PROLIFIC_PROJECT:
+            fields["project"] = settings.PROLIFIC_PROJECT
+        return str(self.client.call("POST", "studies/", fields)["id"])
+
+    def _find(self) -> str | None:
+        name = f"tagshelf {self.batch.reference}"
+        listed = self.client.pages("studies/")
+        return next((each["id"] for each in listed if each.get("internal_name") == name), None)
+
+    def _path(self) -> str:
+        assert self.study is not None
+        return f"studies/{self.study.outside_id}/"
+
+    def _status(self) -> str:
+        return str(self.client.call("GET", self._path())["status"])
+
+    def _find_published(self) -> str | None:
+        return None if self._status() == "UNPUBLISHED" else "done"
+
+    def _transition(self, action: str) -> None:
+        self.client.call("POST", f"{self._path()}transition/", {"action": action})
+
+    def _blocked_group(self) -> str:
+        name = f"tagshelf {settings_of(self.batch.project_id).reference} blocked"
+        workspace = settings.PROLIFIC_WORKSPACE
+
+        def create() -> str:
+            fields = {"workspace_id": workspace, "name": name}
+            return str(self.client.call("POST", "participant-groups/", fields)["id"])
+
+        def find() -> str | None:
+            listed = self.client.pages("participant-groups/", workspace_id=workspace)
+            return next((group["id"] for group in listed if group["name"] == name), None)
+
+        return self.once(f"group:prolific:{workspace}", create, find)
+
+    def pass_on_blocks(self) -> None:
+        for key, worker in self.changed_blocks():
+            path = f"participant-groups/{self._blocked_group()}/participants/"
+            method = "POST" if worker.blocked_at else "DELETE"
+            self.once(
+                key, partial(self.client.call, method, path, {"participant_ids": [worker.name]})
+            )
+
+    def collect(self) -> None:
+        if not (self.study and self.study.outside_id):
+            return
+        known = dict(self.batch.visits.values_list("outside_id", "status"))
+        for row in self.client.pages(
+            "submissions/", study=self.study.outside_id, ordering="started_at"
+        ):
+            # Someone who holds a place may be on our pages before Prolific calls them active.
+            status = "ACTIVE" if row["status"] in WORKING else row["status"]
+            if known.get(row["id"]) != status:
+                with locked(self.batch.project_id):
+                    self._store(self.study, row, status)
+
+    def _store(self, study: Study, row: dict[str, Any], status: str) -> None:
+        visit = self._visit(row["participant_id"], row["id"], status)
+        answers = self.batch.answers.filter(worker=visit.worker)
+        if status != "ACTIVE":
+            answers.filter(level=None).delete()
+        if status not in SUBMITTED:
+            return
+        if row.get("started_at") and row.get("completed_at"):
+            start, end = (datetime.fromisoformat(row[at]) for at in ("started_at", "completed_at"))
+            visit.seconds = (end - start).total_seconds()
+            visit.save(update_fields=["seconds"])
+        new = {
+            "worker": visit.worker,
+            "cents": study.reward_cents,
+            "fee_cents": study.place_cents - study.reward_cents,
+        }
+        # The completion code is the same for all and proves nothing. Stored answers do.
+        if not (visit.finished or answers.exists()):
+            new |= {"state": Payment.State.HELD, "note": "Submitted without answering anything."}
+        payment, _ = self.batch.payments.get_or_create(work=row["id"], bonus=False, defaults=new)
+        if SUBMITTED[status] != Payment.State.DUE:
+            self.batch.payments.filter(pk=payment.pk).update(state=SUBMITTED[status])
+
+    def pay(self, payment: Payment) -> str:
+        if payment.bonus:
+            return self._pay_bonus(payment)
+        return self._decide(payment, "APPROVED", {"action": "APPROVE"})
+
+    def reject(self, payment: Payment) -> str:
+        rejection = {"action": "REJECT", "message": payment.note, "rejection_category": "OTHER"}
+        return self._decide(payment, "REJECTED", rejection)
+
+    def _decide(self, payment: Payment, status: str, transition: dict[str, str]) -> str:
+        path = f"submissions/{payment.work}/"
+
+        def decide() -> str:
+            self.client.call("POST", f"{path}transition/", transition)
+            return status
+
+        def find() -> str | None:
+            now = self.client.call("GET", path)["status"]
+            return None if now in ("AWAITING REVIEW", *WORKING) else str(now)
+
+        ended = self.once(f"{transition['action']}:{payment.work}", decide, find)
+        return SUBMITTED.get(ended, Payment.State.REJECTED)  # or the participant has returned it
+
+    def _pay_bonus(self, payment: Payment) -> str:
+        """Each repeat of this call pays again, and nothing tells whether one went through."""
+        batch = self.batch
+        if (spent := budgets.spent(batch)) > batch.budget_cents:
+            raise PlatformError(
+                f"Prolific’s minimum pay brings this batch to {money(spent, batch.currency)}, "
+                "over its budget. Raise the budget, and the participants get what they are owed.",
+                refused=True,
+            )
+        key = f"bonus:{payment.pk}:{payment.attempt}"
+        if earlier := OutsideCall.objects.filter(project=batch.project, key=key).first():
+            return Payment.State.PAID if earlier.result else Payment.State.UNCERTAIN
+        assert self.study is not None
+        order = {
+            "study_id": self.study.outside_id,
+            "csv_bonuses": f"{payment.work},{Decimal(payment.cents) / 100:.2f}",
+        }
+        bonus = self.once(
+            f"{key}:order",
+            lambda: str(self.client.call("POST", "submissions/bonus-payments/", order)["id"]),
+        )
+        try:
+            self.once(key, partial(self.client.call, "POST", f"bulk-bonus-payments/{bonus}/pay/"))
+        except PlatformError as error:
+            if not error.refused:
+                return Payment.State.UNCERTAIN
+            OutsideCall.objects.filter(project=batch.project, key=key).delete()
+            raise
+        return Payment.State.PAID
+
+    def close(self) -> bool:
+        study = self.study
+        if not (study and study.outside_id):
+            return True
+        running = ("SCHEDULED", "PUBLISHING", "ACTIVE", "PAUSED")
+        self.once(
+            f"stop:{self.batch.reference}",
+            lambda: self._transition("STOP") if self._status() in running else None,
+        )
+        self.collect()
+        if self.batch.visits.filter(status__in=WORKING).exists():
+            return False
+        with locked(self.batch.project_id):
+            self._owe_bonuses(study)
+        return True
+
+    def _owe_bonuses(self, study: Study) -> None:
+        """Top up to the minimum hourly pay, and pay for the answers of those who left early."""
+        batch = self.batch
+        paid = batch.visits.filter(status__in=SUBMITTED).exclude(status="REJECTED")
+        times = list(paid.exclude(seconds=None).values_list("seconds", flat=True))
+        fair = fees.least_reward(median(times), batch.currency) if times else 0
+        owed = [(visit, fair - study.reward_cents, "Minimum hourly pay.") for visit in paid]
+        for visit in batch.visits.filter(status__in=ABANDONED).exclude(
+            worker__in=paid.values("worker")
+        ):
+            answers = batch.answers.filter(worker=visit.worker).count()
+            cents = min(study.reward_cents, ceil(study.reward_cents * answers / study.questions))
+            owed.append((visit, cents, f"Left after {answers} answers."))
+        for visit, cents, note in owed:
+            if cents > 0:
+                fee = ceil(cents * (study.place_cents - study.reward_cents) / study.reward_cents)
+                batch.payments.get_or_create(
+                    work=visit.outside_id,
+                    bonus=True,
+                    defaults={
+                        "worker": visit.worker,
+                        "cents": cents,
+                        "fee_cents": fee,
+                        "note": note,
+                    },
+                )
