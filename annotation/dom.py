@@ -103,7 +103,8 @@ def parse(data: bytes, charset: str | None = None) -> Document:
         )
     nodes: list[Node] = []
     locators = {}
-    root = _Draft(ROOT, "/html", children=top.children or [top])
+    is_wrapper = top.children and top.tag not in _LISTS
+    root = _Draft(ROOT, "/html", children=top.children if is_wrapper else [top])
     stack: list[tuple[_Draft, int | None]] = [(root, None)]
     while stack:
         draft, parent = stack.pop()

@@ -45,6 +45,7 @@ class Config:
     text_nodes_only: bool = (
         False  # the loss leaves out nodes without text, which are never positive
     )
+    obey_headings: bool = False  # nothing under "Do not bring" is positive; too rare to be learnt
 
     # Training. Snapshots are one run's best epochs on validation, or the ends of separate runs.
     snapshots: int = 5
@@ -72,17 +73,20 @@ BEST = replace(
     path_heads=("path", "before", "after", "page"),
     sibling_heads=("sibling", "tag_path"),
     dropout=0.0,
+    max_nodes=192,
+    interest=False,  # its embedding overfits; the surface features compare each node with it
     pre_norm=True,
     standardise=True,
     surface=True,
     text_dropout=0.3,
     node_loss=0.5,
     text_nodes_only=True,
+    obey_headings=True,
     separate_runs=True,
-    epochs=5,
+    epochs=4,
     batch_size=4,
     learning_rate=1e-3,
-    threshold=0.5,
+    threshold=0.4,
 )
 
 PRESETS = {"paper": PAPER, "best": BEST}

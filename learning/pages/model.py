@@ -12,9 +12,10 @@ from torch import Tensor, nn
 from annotation.trees import Page
 from foundation.errors import Refused
 from learning import folders
-from learning.pages import hardware
+from learning.pages import hardware, rules
 from learning.pages.config import Config
 from learning.pages.inputs import Batch, Examples, prepare
+from learning.pages.outline import Outline
 from learning.pages.predictions import Prediction, vote
 from learning.pages.progress import Progress, silent
 from learning.pages.starter import FORMAT, KIND
@@ -31,6 +32,7 @@ class PageModel:
     snapshots: list[Trenc]
     interests: list[str]  # every one that it, or a model it started from, has seen
     cache: Path | None = None
+    credit: str = ""  # for public training data; fine-tuning passes it on
 
     def predict(self, pages: Sequence[Page], progress: Progress = silent) -> list[Prediction]:
         """One prediction per page. Raises EncoderUnavailable if it needs the encoder in vain."""
@@ -42,11 +44,11 @@ class PageModel:
         for chunk in _chunks(pages):
             examples = prepare(chunk, self.config, self.cache, report)
             self.check_width(examples)
-            predictions += self.predict_prepared(chunk, examples)
+            predictions += self._predict_prepared(chunk, examples)
             report()
         return predictions
 
-    def predict_prepared(self, pages: Sequence[Page], examples: Examples) -> list[Prediction]:
+    def _predict_prepared(self, pages: Sequence[Page], examples: Examples) -> list[Prediction]:
         opinions: list[dict[int, list[float]]] = [{} for _ in pages]
         found = probabilities(self.snapshots, examples)
         for piece, rows in zip(examples.pieces, found, strict=True):
@@ -55,7 +57,14 @@ class PageModel:
             for place, row in list(own)[piece.context :]:
                 if nodes[place].text.strip():
                     opinions[piece.page][nodes[place].id] = row
-        return [vote(*pair, self.config.threshold) for pair in zip(pages, opinions, strict=True)]
+        return [self._decide(*pair) for pair in zip(pages, opinions, strict=True)]
+
+    def _decide(self, page: Page, opinions: dict[int, list[float]]) -> Prediction:
+        if self.config.obey_headings:
+            places = rules.forbidden(page.nodes, Outline.of(page.nodes))
+            for node in opinions.keys() & {page.nodes[place].id for place in places}:
+                opinions[node] = [0.0] * len(self.snapshots)
+        return vote(page, opinions, self.config.threshold)
 
     def check_width(self, examples: Examples) -> None:
         if examples.vectors.shape[1] != self.snapshots[0].widths[0]:
@@ -70,6 +79,7 @@ class PageModel:
             "widths": self.snapshots[0].widths,
             "snapshots": len(self.snapshots),
             "interests": self.interests,
+            "credit": self.credit,
         }
         weights = nn.ModuleList(self.snapshots).state_dict()
         with folders.writing(folder, KIND, FORMAT, details) as draft:
@@ -91,7 +101,7 @@ class PageModel:
                 "Copy the folder again, or train the model again."
             ) from error
         networks.to(hardware.device())
-        return cls(config, snapshots, interests, cache)
+        return cls(config, snapshots, interests, cache, details.get("credit", ""))
 
 
 @torch.inference_mode()

@@ -36,7 +36,7 @@ _LIST_WORDS = re.compile(
     re.IGNORECASE,
 )
 _FORBIDS = re.compile(
-    r"\b(?:(?:not|n['’]t|never)(?: to)? (?:bring|pack|buy|allowed)|prohibited|leave at home)\b",
+    r"\b(?:(?:not|n['’]t|never)(?: to)? (?:bring|pack)|not allowed|prohibited|leave at home)\b",
     re.IGNORECASE,
 )
 _REMARK = re.compile(r"\s[-–—|]\s(?=\D)|[—;,]|\.\s")
@@ -81,20 +81,23 @@ def forbidden(nodes: Tree, outline: Outline) -> set[int]:
     until = 0
     for place, node in enumerate(nodes):
         if node.tag in HEADINGS and node.text:
-            forbids = _FORBIDS.search(node.text[:200]) and not announces_both(node.text)
-            until = outline.ends[outline.parents[place]] if forbids else 0
+            until = outline.ends[outline.parents[place]] if _forbids(node.text) else 0
         elif place < until:
             places.add(place)
     return places
 
 
-def announces_both(heading: str) -> bool:
-    """As in "What to bring and what not to bring"."""
-    return announces_list(_FORBIDS.split(heading[:200])[0].casefold().replace("items", ""))
+def _forbids(heading: str) -> bool:
+    """Not for "What to bring and what not to bring", nor "Never pack without these"."""
+    if len(heading) > 60 or not (match := _FORBIDS.search(heading)):
+        return False
+    return not re.search(
+        r"\b(?:and|or|without|before|until)\b|[&/(]", heading.replace(match[0], ""), re.I
+    )
 
 
-def _groups(nodes: Tree, outline: Outline, texts: list[str]) -> dict[tuple[int, str], list[int]]:
-    """Entries of one kind: leaves on one tag path, or list items at one level."""
+def _groups(nodes: Tree, outline: Outline, texts: list[str]) -> dict[int, list[int]]:
+    """Entries of one kind: the texts on one tag path, less those in the middle of a sentence."""
     skipped = forbidden(nodes, outline)
     furniture: set[int] = set()
     groups = defaultdict(list)
@@ -104,7 +107,7 @@ def _groups(nodes: Tree, outline: Outline, texts: list[str]) -> dict[tuple[int, 
         elif texts[place] and place not in skipped:
             leads = node.tag not in ("strong", "text", "span") or outline.ranks[place] == 0
             if leads:
-                groups[outline.tag_paths[place], node.tag].append(place)
+                groups[outline.tag_paths[place]].append(place)
     return groups
 
 

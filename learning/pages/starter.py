@@ -9,6 +9,11 @@ from learning.pages.texts import interest_key
 KIND, FORMAT = "pages", 1
 FOLDER = Path(__file__).with_name("starter_model")
 
+CREDIT = (
+    "Trained on WebPT, collected and labelled by Li et al. (2023) and their annotators: "
+    "https://github.com/Yinghao-Li/WebIE, licensed CC BY 4.0."
+)
+
 
 @cache
 def interests() -> list[str]:

@@ -59,7 +59,9 @@ def train(
         # Round the weights as they are stored, so that saving changes no prediction.
         snapshot.load_state_dict({k: v.half() for k, v in snapshot.state_dict().items()})
     seen = {interest_key(page.interest) for page in everything}
-    return PageModel(config, snapshots, sorted(seen.union(start.interests if start else ())), cache)
+    if start:
+        return PageModel(config, snapshots, sorted({*seen, *start.interests}), cache, start.credit)
+    return PageModel(config, snapshots, sorted(seen), cache)
 
 
 def hold_out(pages: Sequence[Page], seed: int) -> tuple[list[Page], list[Page]]:

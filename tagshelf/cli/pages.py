@@ -10,6 +10,7 @@ import click
 from platformdirs import user_cache_path
 
 from annotation.trees import Page
+from foundation.batching import batches
 from foundation.errors import Refused
 from learning import folders
 from learning.pages.config import PRESETS
@@ -64,7 +65,7 @@ def train(webpt_dir: Path, number: int, out: Path, preset: str) -> None:
 @click.option("--model", "folder", type=FOLDER, help="A model folder. [default: the starter model]")
 def extract(files: tuple[str, ...], interest: str, folder: Path | None) -> None:
     """Print a JSON line for each product type in HTML files or WebPT node CSVs."""
-    from annotation.formats.writers import batches, jsonl_chunks
+    from annotation.formats.writers import jsonl_chunks
     from learning.pages import rules, starter
     from learning.pages.model import PageModel
 

@@ -61,6 +61,14 @@ def test_every_node_with_text_in_a_large_tree_gets_one_answer(model):
     assert set(prediction.votes.values()) <= {0, 0.2, 0.4, 0.6, 0.8, 1}
 
 
+def test_nothing_under_a_heading_that_forbids_it_is_positive(model):
+    page = UNSEEN[0]
+    nodes = [n._replace(text="Do not bring") if n.tag == "h2" else n for n in page.nodes]
+    allowed, forbidden = model.predict([page, page._replace(nodes=nodes)])
+    assert allowed.positives
+    assert not forbidden.positives
+
+
 def test_no_page_and_a_page_without_text_get_no_labels(model):
     assert model.predict([]) == []
     [prediction] = model.predict([Page([Node(0, None, "ROOT", "")], "")])
