@@ -1,5 +1,7 @@
 """Creating accounts, and changing their passwords and their standing."""
 
+import re
+
 from axes.utils import reset as forget_failures
 from django.contrib.auth import password_validation
 from django.contrib.auth.models import User
@@ -12,6 +14,8 @@ from foundation.errors import Conflict, Refused
 NAME_LENGTH = 60
 PASSWORD_LENGTH = 1000
 
+_NAME = re.compile(rf"[\w.@+-]{{1,{NAME_LENGTH}}}")
+
 
 def find(name: str) -> User | None:
     """The account with this name, in whatever letter case."""
@@ -23,7 +27,7 @@ def find(name: str) -> User | None:
 def create(name: str, password: str | None, is_superuser: bool = False) -> User:
     """Create an account. One without a password is entered by link or through OpenID Connect."""
     user = User(username=User.normalize_username(name.strip()), is_superuser=is_superuser)
-    if len(user.username) > NAME_LENGTH or not User.username_validator.regex.match(user.username):
+    if not _NAME.fullmatch(user.username):
         raise Refused(
             f"A user name has 1 to {NAME_LENGTH} letters, digits or signs of @ . + - _, "
             "and no spaces."

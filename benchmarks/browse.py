@@ -138,12 +138,12 @@ def fill(titles, count):
     insert_objects(Assignment, lease, served)
 
 
-def milliseconds(client, url):
+def milliseconds(send, url, **options):
     """The median of up to 15 requests, after one that warms the caches."""
     times = []
     while len(times) < 4 or (len(times) < 16 and sum(times) < 0.5):
         start = time.process_time()
-        assert client.get(url).status_code == 200, url
+        assert send(url, **options).status_code == 200, url
         times.append(time.process_time() - start)
     return 1000 * statistics.median(times[1:])
 
@@ -167,10 +167,18 @@ def measure(data, count):
     client.force_login(User.objects.get(username="admin"))
     print("| Request | API, ms | Page, ms |\n| --- | ---: | ---: |")
     for query in LISTS:
-        api, page = (milliseconds(client, f"{s}/projects/1/items/?{query}") for s in ("/api", ""))
+        api, page = (
+            milliseconds(client.get, f"{s}/projects/1/items/?{query}") for s in ("/api", "")
+        )
         print(f"| `items/?{query}` | {api:.1f} | {page:.1f} |", flush=True)
     for path in SCREENS:
-        print(f"| `{path}` | | {milliseconds(client, f'/projects/1/{path}'):.1f} |", flush=True)
+        print(f"| `{path}` | | {milliseconds(client.get, f'/projects/1/{path}'):.1f} |", flush=True)
+    for chosen in ({}, {"q": "samsung"}):
+        counting = milliseconds(client.get, "/api/projects/1/items/count/", data=chosen)
+        body = {"data": {"filter": chosen}, "content_type": "application/json"}
+        stating = milliseconds(client.post, "/api/projects/1/deletions/preview/", **body)
+        print(f"| Exact count of `{chosen}` | {counting:.1f} | |")
+        print(f"| What deleting `{chosen}` would take | {stating:.1f} | |")
 
 
 def main():

@@ -186,7 +186,10 @@ def _disagreed() -> Exists:
 
 def filter_items(project: Project, params: Mapping[str, Any]) -> QuerySet[Item]:
     """The items that a query string of the data browser chooses, in no order."""
-    return select(project, parse(params)).items
+    filters = parse(params)
+    key = SORTS[filters.pop("sort", "newest")].key
+    items = select(project, filters).items
+    return items.filter(IsNull(unindexed(key), False)) if key in NEEDS else items
 
 
 def describe(params: Mapping[str, Any]) -> str:

@@ -5,7 +5,7 @@ from typing import Any
 from django.db.models import BooleanField, F, Func
 from django.db.models.expressions import Combinable
 
-Sql = tuple[str, list[Any]]
+Sql = tuple[str, tuple[Any, ...]]
 
 
 def _glob(words: str) -> str:
@@ -47,12 +47,12 @@ class HasWords(Condition):
         (text,) = self.operands(compiler)
         if self.words.isascii():  # LIKE is several times quicker than a GLOB with classes
             pattern = f"%{connection.ops.prep_for_like_query(self.words)}%"
-            return f"{text} LIKE %s ESCAPE '\\'", [pattern]
-        return f"{text} GLOB %s", [f"*{_glob(self.words)}*"]
+            return f"{text} LIKE %s ESCAPE '\\'", (pattern,)
+        return f"{text} GLOB %s", (f"*{_glob(self.words)}*",)
 
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Sql:
         (text,) = self.operands(compiler)
-        return f"strpos(lower({text}), lower(%s)) > 0", [self.words]
+        return f"strpos(lower({text}), lower(%s)) > 0", (self.words,)
 
 
 class HasSpan(Condition):
@@ -74,17 +74,17 @@ class HasSpan(Condition):
             tests[f"substr({text[0]}, {start} + 1, {end} - {start}) GLOB %s"] = _glob(self.term)
         spans = f"SELECT 1 FROM json_each({value}, '$.spans') span WHERE {' AND '.join(tests)}"
         # Looking for the code in the raw JSON first spares most rows the parsing.
-        return f"(instr({value}, %s) AND EXISTS({spans}))", [f'{self.code}"', *tests.values()]
+        return f"(instr({value}, %s) AND EXISTS({spans}))", (f'{self.code}"', *tests.values())
 
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Sql:
         value, *text = self.operands(compiler)
         if not self.term:
             return (
                 f"{value} -> 'spans' @> jsonb_build_array(jsonb_build_object('label', %s::text))",
-                [self.code],
+                (self.code,),
             )
         start, end = "(span ->> 'start')::int", "(span ->> 'end')::int"
         tests = {"span ->> 'label' = %s": self.code} if self.code else {}
         tests[f"lower(substr({text[0]}, {start} + 1, {end} - {start})) = lower(%s)"] = self.term
         spans = f"SELECT 1 FROM jsonb_array_elements({value} -> 'spans') span"
-        return f"EXISTS({spans} WHERE {' AND '.join(tests)})", list(tests.values())
+        return f"EXISTS({spans} WHERE {' AND '.join(tests)})", tuple(tests.values())

@@ -93,8 +93,8 @@ def candidates(project: Project, words: Sequence[str]) -> list[int] | None:
     """
     slices = SearchSlice.objects.filter(bucket__in=_buckets(words))
     blocks: dict[int, int] = {}
-    for block, bits in slices.values_list("block", "bits"):
-        blocks[block] = blocks.get(block, -1) & int.from_bytes(bits, "little")
+    for block, packed in slices.values_list("block", "bits"):
+        blocks[block] = blocks.get(block, -1) & int.from_bytes(packed, "little")
     if not blocks or sum(bits.bit_count() for bits in blocks.values()) > MOST_CANDIDATES:
         return None
     indexed = len(blocks) * BLOCK

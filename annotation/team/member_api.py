@@ -74,7 +74,8 @@ class MemberList(ProjectAPI):
 
 class MemberAPI(ProjectAPI):
     def membership(self, user_id: int) -> Membership:
-        return get_object_or_404(members.members_of(self.project), user_id=user_id)
+        user = User.objects.filter(pk=user_id)
+        return get_object_or_404(self.project.memberships, user__in=user)
 
 
 class MemberDetail(MemberAPI):
