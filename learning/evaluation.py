@@ -7,7 +7,7 @@ from django.template.defaultfilters import floatformat
 
 from annotation.labels import Value, spans_of
 from learning.datasets import Example
-from learning.scoring import Counts, Report, score_spans
+from learning.scoring import Counts, Report, count_spans, score_spans
 
 GATE = 50  # Melli's test of every retraining
 LEAST_TITLES = 10  # a score on fewer items says nothing
@@ -18,6 +18,12 @@ Predictions = Mapping[int, Value]
 """A model's labels, by item id."""
 
 
+def count(example: Example, prediction: Value) -> Counts:
+    if "spans" in example.value:
+        return count_spans(example.title, spans_of(prediction))
+    return Counts.of(set(example.value["nodes"]), set(prediction["nodes"]))
+
+
 def report(examples: Sequence[Example], predictions: Predictions) -> Report:
     """Score the examples that have a prediction. Pages' `by_industry` is by interest."""
     scored = [example for example in examples if example.item_id in predictions]
@@ -26,7 +32,7 @@ def report(examples: Sequence[Example], predictions: Predictions) -> Report:
         return score_spans((example.title for example in scored), found)
     total = Report(items=len(scored))
     for page in scored:
-        counts = Counts.of(set(page.value["nodes"]), set(predictions[page.item_id]["nodes"]))
+        counts = count(page, predictions[page.item_id])
         total.overall += counts
         total.by_industry[page.group] += counts
     return total
@@ -59,6 +65,8 @@ def judge(
             f"Too little data to score it: that takes {least} labelled {noun} that it has not "
             f"trained on, and there are {scores.items if scores.overall.support else 0}."
         )
+        if noun == "pages":
+            reason += " Label pages on further interests: one interest in five is kept for this."
         return Verdict(False, reason, None)
     measured = f"F1 {as_shown(scores.overall.f1)} on {scores.items:,} {noun}"
     if scores.overall.f1 <= GATE:

@@ -10,7 +10,7 @@ from annotation.spans import Span
 from foundation.errors import Refused
 from learning import datasets, scoring, versions
 from learning.datasets import Example
-from learning.evaluation import Predictions, report
+from learning.evaluation import Predictions, count, report
 from learning.models import ModelVersion
 
 EXAMPLES = 5
@@ -71,7 +71,7 @@ def compare(project: Project, first: ModelVersion, second: ModelVersion) -> dict
     examples = _examples(project, {pk: sides[0][pk] for pk in sides[0].keys() & sides[1].keys()})
     gains = []
     for example in examples:
-        counts = [report([example], side).overall for side in sides]
+        counts = [count(example, side[example.item_id]) for side in sides]
         errors = [each.fp + each.fn for each in counts]
         if errors[0] != errors[1]:
             gains.append((errors[0] - errors[1], example))

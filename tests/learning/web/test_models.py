@@ -67,7 +67,7 @@ def test_versions_are_inspected_compared_promoted_and_rolled_back(
     comparison = admin.get(url("api-compare", project, 1, 2)).data
     assert (comparison["items"], comparison["first_better"]) == (20, 20)
     assert "taken for" in admin.get(url("version", project, 2)).text
-    assert "better on 20 titles" in admin.get(url("compare", project)).text
+    assert "better on 20 of 20" in admin.get(url("compare", project)).text
     assert admin.get(url("api-version", page_project, 1)).status_code == 404
 
     assert admin.post(url("api-promote", project, 2)).data["promoted_by"] == "ada"
