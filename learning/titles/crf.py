@@ -25,12 +25,13 @@ class Settings:
     rate: float = 0.02
     damping: float = 0.01  # AdaGrad's first sum of squares; more keeps rare features small
     dropout: float = 0.35
-    hide: float = 0.2  # the share of titles shown without capitals, industry or dictionary
     max_passes: int = 150_000  # titles seen in all; a large set needs fewer epochs
 
 
 DEFAULTS = Settings()
-HIDDEN_TRAITS = ("case", "industry", "term")
+# The share of titles shown without each trait. A dictionary grows from the labelled titles, so it
+# fits them better than it will fit new ones, and the model must not come to lean on it.
+HIDDEN_TRAITS = {"case": 0.2, "industry": 0.2, "term": 0.6}
 
 
 def fit(
@@ -49,6 +50,7 @@ def fit(
     possible = tags.possible(titles, batch.tokens, types)
     keys, shown, hidden = _feature_rows(batch, start)
     hideable = np.array([columns_with(trait) for trait in HIDDEN_TRAITS])
+    shares = np.array(list(HIDDEN_TRAITS.values()))
 
     sharing = tags.sharing(possible.shape[1])
     table = np.zeros((len(keys) + 1, len(sharing)), dtype=np.float32)  # last row: unknown features
@@ -63,7 +65,7 @@ def fit(
             if step % 100 == 0:
                 progress((epoch + step / steps) / epochs, "Training the CRFs")
             tokens, lengths = batch.layout.tokens_of(chosen), batch.layout.lengths[chosen]
-            hide = (random.random((len(chosen), len(hideable))) < settings.hide) @ hideable
+            hide = (random.random((len(chosen), len(shares))) < shares) @ hideable
             rows = np.where(hide.repeat(lengths, axis=0), hidden[tokens], shown[tokens])
             kept = (random.random(rows.shape) >= settings.dropout) & (rows < len(keys))
             used, local = np.unique(rows, return_inverse=True)

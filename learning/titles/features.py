@@ -134,7 +134,7 @@ def _position_traits(
 ) -> dict[str, np.ndarray]:
     def so_far(marks: list[int]) -> np.ndarray:
         found = np.isin(words, marks)
-        before = np.cumsum(found) - found
+        before: np.ndarray = np.cumsum(found) - found
         return before - before[layout.starts[layout.title]]
 
     starts, ends = token_edges(tokens).T

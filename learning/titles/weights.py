@@ -12,7 +12,7 @@ from learning.titles.features import dictionary_keys
 
 # What a dictionary match adds to its tag's score before any label has shown its worth. Without
 # it, a model trained on an empty dictionary would ignore every term that is accepted later.
-DICTIONARY_TRUST = 2.5
+DICTIONARY_TRUST = 1.0
 _BUCKET_SHIFT = 12
 
 
@@ -102,7 +102,8 @@ class Crfs:
         weights = blank.weights_for(keys).repeat(members, axis=1)
         weights[..., target] = self.weights_for(keys)[..., source]
         transitions = blank.transitions.repeat(members, axis=0)
-        transitions[:, *np.ix_(target, target)] = self.transitions[:, *np.ix_(source, source)]
+        for moves, learned in zip(transitions, self.transitions, strict=True):
+            moves[np.ix_(target, target)] = learned[np.ix_(source, source)]
         return Crfs(keys, weights, transitions)
 
     def emissions(self, keys: np.ndarray) -> np.ndarray:
