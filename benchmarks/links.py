@@ -22,7 +22,7 @@ import click
 
 from termbase.english import SMALL_WORDS
 from termbase.linker.insertion import Rules, plan_links, splice
-from termbase.linker.mentions import NEVER_ALONE, Lexicon, Sense
+from termbase.linker.lexicon import NEVER_ALONE, Lexicon, Sense
 from termbase.linker.terms_file import read_lexicon
 from termbase.matcher import fold
 

@@ -31,7 +31,10 @@ def read_terms(project: Project, file: Path | Source) -> list[NewTerm]:
     """Read and check a whole file, so that a bad row stops the import before it starts."""
     check, terms = checker(project), []
     for source in sources.unpack(sources.load(file)):
-        is_json = not source.is_workbook and sources.decode(source.data[:64]).lstrip()[:1] == "{"
+        start = "" if source.is_workbook else sources.decode(source.data[:64]).lstrip()[:1]
+        if start == "[" and source.suffix.startswith(".json"):
+            raise Refused(f"{source.name} is a JSON list. Save it as JSONL, a term on each line.")
+        is_json = start == "{" or source.suffix == ".jsonl"
         for line, row in _json_rows(source) if is_json else _table_rows(source):
             try:
                 term = _from_json(row) if isinstance(row, str) else row

@@ -17,8 +17,9 @@ from termbase import offers
 from termbase.dictionaries import dictionary_of, rows_for_texts
 from termbase.linker import insertion
 from termbase.linker.insertion import Link, Rules, Skipped
+from termbase.linker.lexicon import NEVER_ALONE, Lexicon, Sense
 from termbase.linker.markup import Document
-from termbase.linker.mentions import NEVER_ALONE, Lexicon, Mention, Sense
+from termbase.linker.mentions import Mention
 from termbase.matcher import fold
 from termbase.models import LinkSettings, LinkTarget, TermClicks
 

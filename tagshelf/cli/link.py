@@ -30,6 +30,6 @@ def link(file: Path, terms: Path, industry: str, max_links: int | None, first_on
     check_length(file.stat().st_size)
     data = file.read_bytes()
     lexicon = read_lexicon(terms, warn=lambda message: click.echo(message, err=True))
-    linked, count = link_bytes(data, encoding_of(data), lexicon, rules)
+    linked, count = link_bytes(data, encoding_of(data), lexicon, rules) if data else (data, 0)
     sys.stdout.buffer.write(linked)
     click.echo(f"Added {count:,} link{'' if count == 1 else 's'}.", err=True)

@@ -15,7 +15,7 @@ from foundation.errors import Refused
 from jobs.serializers import JobSerializer
 from termbase import editing, links
 from termbase.api.common import TableUploadSerializer, start_import
-from termbase.linker.mentions import NEVER_ALONE
+from termbase.linker.lexicon import NEVER_ALONE
 from termbase.models import LinkSettings, PaybackSettings
 from termbase.payback import report
 

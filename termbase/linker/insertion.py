@@ -10,8 +10,9 @@ from urllib.parse import quote_plus
 
 from annotation.codes import NO_INDUSTRY
 from foundation.errors import Refused
+from termbase.linker.lexicon import NEVER_ALONE, Lexicon, Part
 from termbase.linker.markup import Document
-from termbase.linker.mentions import NEVER_ALONE, Lexicon, Mention, Part, find_mentions
+from termbase.linker.mentions import Mention, find_mentions
 
 DEFAULT_TYPES = ("PI", "PL", "PC", "BN", "ME")
 """From the most specific to the least: a mention takes the URL of its most specific term."""

@@ -5,52 +5,28 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from annotation.codes import NO_INDUSTRY
-from termbase import english
 from termbase.linker import vocabulary
-from termbase.matcher import Match, Matcher
+from termbase.linker.doubts import (
+    AMBIGUOUS,
+    ORDINARY,
+    VERB,
+    doubt_of_phrase,
+    doubt_of_term,
+    is_adjective,
+    is_plain_word,
+    is_verb,
+    speaks_of_shopping,
+)
+from termbase.linker.lexicon import NAMES, NEVER_ALONE, Lexicon, Part, Sense
+from termbase.matcher import Match
 
-NAMES = frozenset({"BN", "PL", "PI", "ME"})
-NEVER_ALONE = frozenset({"PF", "OF", "FT"})
 _NEVER_JOINED = frozenset({"OF", "FT"})
 _LONGEST = 12  # terms in one mention
 _NEAR = 160  # characters: about a sentence to each side
-_WORD = re.compile(r"[\w'’]+|\S")
-_SENTENCE_END = re.compile(r"[.!?](?=\s)|¶")
 _GLUED_BEFORE = re.compile(r"(?:\w[-./@=\\]|[_#@\xad\u200d])\Z")
 _GLUED_AFTER = re.compile(r"[-.@=\\]\w|[_\xad\u200d]")
-_SENTENCE_OPENERS = frozenset(["", *'.!?¶:"“(•'])
-
-
-class Sense(NamedTuple):
-    """One dictionary entry for a text."""
-
-    type: str
-    industry: str = NO_INDUSTRY
-    url: str = ""
-
-
-class Lexicon:
-    """The terms that the linker knows, each with its senses."""
-
-    def __init__(self, entries: Iterable[tuple[str, Sense]]) -> None:
-        """Take (key, sense) pairs; keys come from `matcher.fold`."""
-        self.senses: dict[str, tuple[Sense, ...]] = {}
-        for key, sense in entries:
-            self.senses[key] = (*self.senses.get(key, ()), sense)
-        self.matcher = Matcher(
-            ((key, sense.type) for key, senses in self.senses.items() for sense in senses),
-            folded=True,
-        )
-
-
-class Part(NamedTuple):
-    start: int
-    end: int
-    key: str
-    sense: Sense
 
 
 @dataclass(slots=True)
@@ -63,12 +39,6 @@ class Mention:
     @property
     def key(self) -> str:
         return " ".join([part.key for part in self.parts])
-
-
-AMBIGUOUS = "It has other meanings, and nothing near it points to a product."
-VERB = "It reads as a verb here."
-ORDINARY = "It reads as an ordinary word here."
-OTHER_NAME = "It reads as the name of a person or a place here."
 
 
 def find_mentions(
@@ -167,109 +137,16 @@ def _judge(text: str, parts: list[Part], lexicon: Lexicon) -> Iterator[Mention]:
         if parts[-1].key[0].isdigit() and len(parts) > 1 and parts[-2].sense.type in NAMES:
             break
         parts.pop()
-    if len(parts) > 1 and _is_adjective(text, parts[0], parts[1]):
+    if len(parts) > 1 and is_adjective(text, parts[0], parts[1]):
         yield Mention(parts[:1], ORDINARY)
         yield from _judge(text, parts[1:], lexicon)
-    elif len(parts) > 1 and _is_verb(text, parts):
+    elif len(parts) > 1 and is_verb(text, parts):
         yield from _judge(text, parts[:-1], lexicon)
         yield Mention(parts[-1:], VERB)
     elif len(parts) > 1:
-        yield Mention(parts, _doubt_of_phrase(text, parts))
+        yield Mention(parts, doubt_of_phrase(text, parts))
     elif parts:
-        yield Mention(parts, _doubt_of_term(text, parts[0], lexicon.senses[parts[0].key]))
-
-
-def _is_adjective(text: str, first: Part, second: Part) -> bool:
-    """A brand in lower case before a category is the plain word: "a sharp saw"."""
-    return (
-        first.sense.type in NAMES and second.sense.type not in NAMES and _is_plain_word(text, first)
-    )
-
-
-def _is_idiom(text: str, part: Part) -> bool:
-    tail = text[max(part.start - 20, 0) : part.end].lower().split()
-    return " ".join(tail[-2:]) in vocabulary.IDIOMS or " ".join(tail[-3:]) in vocabulary.IDIOMS
-
-
-def _is_verb(text: str, parts: list[Part]) -> bool:
-    """Whether the phrase's last word is the verb: "Ryobi saw record sales"."""
-    last = parts[-1]
-    if last.key not in vocabulary.TWO_MEANINGS or not text[last.start].islower():
-        return False
-    after = _word_after(text, last.end).lower()
-    if last.key not in vocabulary.VERB_FORMS and not last.key.endswith("s"):
-        return False
-    if _word_before(text, parts[0].start).lower() in english.DETERMINERS:
-        return False
-    return after in vocabulary.OBJECT_STARTS or (last.key == "saw" and not _ends_noun(after))
-
-
-def _doubt_of_phrase(text: str, parts: list[Part]) -> str:
-    """Terms vouch for each other, unless all that could be linked is a name in lower case."""
-    anchors = [part for part in parts if part.sense.type not in NEVER_ALONE]
-    if anchors[0].sense.type in NAMES:
-        return ORDINARY if len(anchors) == 1 and _is_plain_word(text, anchors[0]) else ""
-    return ORDINARY if _is_idiom(text, anchors[-1]) else ""
-
-
-def _doubt_of_term(text: str, part: Part, senses: tuple[Sense, ...]) -> str:
-    kinds = {sense.type in NAMES or sense.type for sense in senses}
-    if part.sense.type in NAMES:
-        doubt = _doubt_of_name(text, part)
-        if doubt is ORDINARY and "PC" in kinds:
-            return AMBIGUOUS
-    else:
-        doubt = _doubt_of_category(text, part)
-    return doubt or (AMBIGUOUS if len(kinds) > 1 else "")
-
-
-def _is_plain_word(text: str, part: Part) -> bool:
-    if len(part.key) < 2 or part.key in english.SMALL_WORDS or not any(map(str.isalpha, part.key)):
-        return True
-    return text[part.start : part.end].islower() and all(map(english.is_everyday, part.key.split()))
-
-
-def _doubt_of_name(text: str, part: Part) -> str:
-    if _is_plain_word(text, part):
-        return ORDINARY
-    written = text[part.start : part.end]
-    if not all(map(english.is_known, part.key.split())) or _has_inner_capital(written):
-        return ""
-    before, after = _word_before(text, part.start), _word_after(text, part.end)
-    follows_name = before.istitle() and before.lower() not in vocabulary.BEFORE_NOUN
-    if follows_name or before.lower() in vocabulary.PLACE_LEADS:
-        return OTHER_NAME
-    if not english.is_everyday(part.key):
-        return ""
-    if after.istitle() and after != "I" and english.is_known(after.lower()):
-        return OTHER_NAME
-    # A sentence's first word has a capital whatever it means: "Apple pie is easy".
-    if before in _SENTENCE_OPENERS and not _ends_noun(after.lower()):
-        return ORDINARY
-    return AMBIGUOUS
-
-
-def _has_inner_capital(written: str) -> bool:
-    return " " not in written and not written.isupper() and written[1:] != written[1:].lower()
-
-
-def _doubt_of_category(text: str, part: Part) -> str:
-    start, _, head = part.key.rpartition(" ")
-    if head not in (vocabulary.VERB_FORMS if start else vocabulary.TWO_MEANINGS):
-        return ""
-    before, after = _word_before(text, part.start).lower(), _word_after(text, part.end).lower()
-    if after in vocabulary.OBJECT_STARTS or before in vocabulary.VERB_LEADS:
-        return VERB
-    if not _ends_noun(after) or _is_idiom(text, part):
-        return ORDINARY
-    if start:
-        return "" if after in english.AUXILIARIES else AMBIGUOUS
-    return AMBIGUOUS if before in vocabulary.BEFORE_NOUN or not before.isalpha() else ORDINARY
-
-
-def _ends_noun(after: str) -> bool:
-    """Whether this word can follow a whole noun phrase: a mark, a small word or a verb."""
-    return not after.isalpha() or after in vocabulary.AFTER_NOUN or after.endswith(("s", "ed"))
+        yield Mention(parts, doubt_of_term(text, parts[0], lexicon.senses[parts[0].key]))
 
 
 def _supported_sense(
@@ -283,8 +160,8 @@ def _supported_sense(
         and "¶" not in text[min(other.end, part.end) : max(other.start, part.start)]
     }
     if part.key in vocabulary.VAGUE and part.sense.type not in NAMES:
-        return part.sense if _speaks_of_shopping(text, part) else None
-    plain = _is_plain_word(text, part)
+        return part.sense if speaks_of_shopping(text, part) else None
+    plain = is_plain_word(text, part)
     possible = [
         sense
         for sense in senses
@@ -297,7 +174,7 @@ def _supported_sense(
         and (sense.industry == subject or sense.industry in industries)
     ]
     if not fitting:
-        shopping = _speaks_of_shopping(text, part)
+        shopping = speaks_of_shopping(text, part)
         fitting = [
             sense
             for sense in possible
@@ -305,12 +182,6 @@ def _supported_sense(
             or (shopping and (subject == NO_INDUSTRY or sense.industry == NO_INDUSTRY))
         ]
     return _likeliest(text[part.start], fitting, set(), last=True) if fitting else None
-
-
-def _speaks_of_shopping(text: str, part: Part) -> bool:
-    before = _SENTENCE_END.split(text[max(part.start - 50, 0) : part.start])[-1]
-    after = _SENTENCE_END.split(text[part.end : part.end + 50])[0]
-    return not vocabulary.SHOPPING.isdisjoint(_WORD.findall(f"{before} {after}".lower()))
 
 
 def _main_industry(sure: list[Part]) -> str:
@@ -321,15 +192,3 @@ def _main_industry(sure: list[Part]) -> str:
         if count >= 3 and 2 * count > counts.total():
             return industry
     return NO_INDUSTRY
-
-
-def _word_before(text: str, offset: int) -> str:
-    chunk = text[max(offset - 40, 0) : offset].rsplit(None, 1)
-    if not chunk:
-        return ""
-    return chunk[-1] if chunk[-1].isalpha() else _WORD.findall(chunk[-1])[-1].replace("’", "'")
-
-
-def _word_after(text: str, offset: int) -> str:
-    word = _WORD.search(text, offset, offset + 40)
-    return word[0].replace("’", "'") if word else ""

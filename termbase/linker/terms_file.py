@@ -8,7 +8,7 @@ from annotation.formats.tables import read_table
 from foundation.errors import Refused
 from termbase.columns import COLUMNS, Codes
 from termbase.linker.insertion import is_web_url
-from termbase.linker.mentions import Lexicon, Sense
+from termbase.linker.lexicon import Lexicon, Sense
 from termbase.matcher import MAX_TERM_LENGTH, fold
 
 TYPE_CODES = Codes("type", {each.code: each.name for each in TERM_TYPES})
@@ -17,7 +17,10 @@ INDUSTRY_CODES = Codes("industry", INDUSTRIES)
 
 def read_lexicon(path: Path, warn: Callable[[str], None]) -> Lexicon:
     """A term whose URL is empty or not http(s) gets no link of its own, but serves as context."""
-    return Lexicon(_entries(path, warn))
+    lexicon = Lexicon(_entries(path, warn))
+    if not lexicon.senses:
+        warn(f"{path.name} has no terms.")
+    return lexicon
 
 
 def _entries(path: Path, warn: Callable[[str], None]) -> Iterator[tuple[str, Sense]]:

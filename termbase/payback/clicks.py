@@ -23,6 +23,7 @@ from termbase.models import PaybackSettings, TermClicks
 MOST_CLICKS = 10**12
 _COLUMNS = {"term": COLUMNS["term"], "week": ["date", "day", "week start"], "clicks": ["count"]}
 _ISO_WEEK = re.compile(r"(\d{4})-?W(\d{1,2})", re.IGNORECASE)
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})\b")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 
 Counts = Mapping[tuple[str, date], int]
@@ -31,9 +32,11 @@ Counts = Mapping[tuple[str, date], int]
 def read_clicks(file: Path | Source) -> Counts:
     """Read a table of term, week and clicks. Rows of one week add up, so days will do."""
     counts: Counter[tuple[str, date]] = Counter()
-    for line, row in read_table(file, _COLUMNS):
+    rows = list(read_table(file, _COLUMNS))
+    day_first = _order_of({row["week"] for _, row in rows})
+    for line, row in rows:
         try:
-            week = monday_of(read_day(row["week"]))
+            week = monday_of(read_day(row["week"], day_first))
             counts[spelled(row["term"])["key"], week] += whole_number(row["clicks"] or "0")
         except Refused as error:
             raise Refused(f"{file.name}, line {line}: {error}") from None
@@ -42,14 +45,21 @@ def read_clicks(file: Path | Source) -> Counts:
     return counts
 
 
+def _order_of(cells: Iterable[str]) -> bool | None:
+    """Whether a file's dates put the day first. One 16/02/2026 settles it for 02/03/2026."""
+    pairs = [(int(m[1]), int(m[3])) for m in map(_YEAR_LAST.match, cells) if m]
+    day_first, month_first = any(a > 12 for a, _ in pairs), any(b > 12 for _, b in pairs)
+    return None if day_first == month_first else day_first
+
+
 @lru_cache(maxsize=2000)
-def read_day(cell: str) -> date:
+def read_day(cell: str, day_first: bool | None = None) -> date:
     """A date in any order that can mean only one day, or an ISO week such as 2026-W07."""
     days = set()
     with suppress(ValueError):
         if week := _ISO_WEEK.fullmatch(cell):
             return date.fromisocalendar(int(week[1]), int(week[2]), 1)
-    for year, month, day in _readings(cell):
+    for year, month, day in _readings(cell, day_first):
         with suppress(ValueError):
             days.add(date(year, month, day))
     if len(days) != 1 or not 1990 <= min(days).year <= 2200:
@@ -58,13 +68,15 @@ def read_day(cell: str) -> date:
     return days.pop()
 
 
-def _readings(cell: str) -> Iterable[tuple[int, int, int]]:
+def _readings(cell: str, day_first: bool | None) -> Iterable[tuple[int, int, int]]:
     if found := re.match(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:$|[T ])", cell):
         return [(int(found[1]), int(found[2]), int(found[3]))] if len(cell) >= 8 else []
-    if found := re.match(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})\b", cell):
+    if found := _YEAR_LAST.match(cell):
         first, second, year = int(found[1]), int(found[3]), int(found[4])
-        # Nobody who writes dates with dots puts the month first.
-        return [(year, second, first), *([] if found[2] == "." else [(year, first, second)])]
+        readings = {True: (year, second, first), False: (year, first, second)}
+        if found[2] == ".":  # nobody who writes dates with dots puts the month first
+            day_first = True
+        return readings.values() if day_first is None else [readings[day_first]]
     names = [name for name in re.findall(r"[a-z]{3,}", cell.lower()) if name[:3] in _MONTHS.split()]
     numbers = re.findall(r"\d{1,4}", cell)[:2]
     if len(names) == 1 and sorted(map(len, numbers)) in ([1, 4], [2, 4]):

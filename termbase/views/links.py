@@ -14,7 +14,7 @@ from annotation.jobviews import jobs_of
 from annotation.models import Project, Role
 from foundation.charts import line_chart
 from termbase import links, search
-from termbase.linker.mentions import NEVER_ALONE
+from termbase.linker.lexicon import NEVER_ALONE
 from termbase.models import LinkTarget, Term
 from termbase.payback import effects, report
 

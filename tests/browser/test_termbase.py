@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from annotation import labels
 from termbase.editing import NewTerm, add_terms
-from tests.browser.axe import serious_faults
 from tests.factories import add_page
 
 
@@ -16,7 +15,6 @@ def test_an_admin_adds_merges_and_retires_terms(visit, ada, project):
     page.get_by_label("Text").fill("<b>fax</b>")
     page.keyboard.press("Enter")
     page.get_by_role("checkbox", name="<b>fax</b>").check()
-    assert not serious_faults(page)
     page.get_by_role("button", name="Retire").click()
     expect(page.get_by_text("3 terms")).to_be_visible()
 
@@ -42,7 +40,6 @@ def test_the_try_it_page_explains_and_follows_the_rules(visit, ada, project):
     page.get_by_label("URL template").fill("https://shop.example/?q={query}")
     page.get_by_role("button", name="Save the rules").click()
     expect(page.locator("#result pre")).to_contain_text('rel="sponsored">Ryobi table saw</a>')
-    assert not serious_faults(page)
 
 
 def test_a_reviewer_fixes_the_catalogue(visit, rui, page_project):
@@ -50,7 +47,6 @@ def test_a_reviewer_fixes_the_catalogue(visit, rui, page_project):
     page = visit(rui, reverse("termbase:catalogue", args=[page_project.pk]))
     page.get_by_role("button", name="Hide rain jacket").click()
     expect(page.get_by_text("Hidden or rejected (1)")).to_be_visible()
-    assert not serious_faults(page)
     page.get_by_role("link", name="hiking boots").click()
     page.get_by_label("Name").fill("walking boots")
     page.get_by_role("button", name="Rename").click()

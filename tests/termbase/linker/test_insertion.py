@@ -4,7 +4,7 @@ import re
 import pytest
 
 from termbase.linker.insertion import Rules, link_bytes, plan_links, splice
-from termbase.linker.mentions import Lexicon, Sense
+from termbase.linker.lexicon import Lexicon, Sense
 from termbase.matcher import fold
 
 LEXICON = Lexicon(

@@ -1,6 +1,7 @@
 import pytest
 
-from termbase.linker.mentions import Lexicon, Sense, find_mentions
+from termbase.linker.lexicon import Lexicon, Sense
+from termbase.linker.mentions import find_mentions
 
 LEXICON = Lexicon(
     (key, Sense(*sense))

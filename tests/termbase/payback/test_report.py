@@ -3,12 +3,13 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from annotation.formats.sources import Source
 from annotation.models import Annotation
 from foundation.errors import Refused
 from termbase.costs import record_cost
 from termbase.models import Term
 from termbase.payback import report
-from termbase.payback.clicks import read_day
+from termbase.payback.clicks import read_clicks, read_day
 from tests.factories import add_title
 
 MONDAY = date(2026, 3, 2)
@@ -97,3 +98,10 @@ def test_a_date_may_be_written_in_any_clear_way(cell):
 def test_an_unclear_date_is_refused(cell, problem):
     with pytest.raises(Refused, match=problem):
         read_day(cell)
+
+
+@pytest.mark.parametrize("dates", [("16/02/2026", "02/03/2026"), ("2/16/2026", "3/2/2026")])
+def test_one_clear_date_settles_the_order_for_its_file(dates):
+    table = "term,week,clicks\n" + "".join(f"drill,{each},1\n" for each in dates)
+    weeks = [week for _, week in read_clicks(Source("clicks.csv", table.encode()))]
+    assert weeks == [date(2026, 2, 16), MONDAY]
