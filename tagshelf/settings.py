@@ -191,6 +191,7 @@ REST_FRAMEWORK = {
     "DEFAULT_PAGINATION_CLASS": "foundation.api.Pages",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
     "EXCEPTION_HANDLER": "foundation.api.error_response",
+    "UNICODE_JSON": False,  # an error may quote input that UTF-8 cannot encode
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
 
