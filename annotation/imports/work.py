@@ -5,7 +5,10 @@ in transactions short enough for annotators not to notice: after a crash the nex
 from the last batch, and after a cancel or an error the batches are undone.
 """
 
+import gc
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db import transaction
@@ -30,6 +33,18 @@ KEEP_DRAFTS = timedelta(days=2)
 _READING_SHARE = 0.4
 
 
+@contextmanager
+def _fewer_collections() -> Iterator[None]:
+    """Searching each batch's short-lived rows for cycles took a seventh of an import's time."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(100_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_fewer_collections()
 def carry_out(job: Run) -> dict[str, object]:
     waiting = ImportRun.objects.filter(project=job.project_id, state__in=ImportRun.ACTIVE)
     ended, refusals = [], []
