@@ -18,6 +18,12 @@ def _select(model: type[Row], rest: str, *values: object) -> list[Row]:
     return list(model._base_manager.raw(f"SELECT * FROM {model._meta.db_table} {rest}", values))
 
 
+def _rows(query: str, *values: object) -> list[tuple[str, ...]]:
+    with connection.cursor() as cursor:
+        cursor.execute(query, values)
+        return cursor.fetchall()
+
+
 def _update(model: type[models.Model], rest: str, *values: object) -> bool:
     with connection.cursor() as cursor:
         cursor.execute(f"UPDATE {model._meta.db_table} SET {rest}", values)
@@ -47,11 +53,14 @@ def annotations_of(item: Item) -> list[Annotation]:
 
 
 def type_codes(project_id: int) -> list[str]:
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT code FROM annotation_termtype WHERE project_id = %s ORDER BY id", [project_id]
-        )
-        return [code for (code,) in cursor.fetchall()]
+    query = "SELECT code FROM annotation_termtype WHERE project_id = %s ORDER BY id"
+    return [code for (code,) in _rows(query, project_id)]
+
+
+def brand_and_category(item: Item) -> tuple[str, ...]:
+    """Those of one of the item's products, if it has any."""
+    query = "SELECT brand, category FROM annotation_product WHERE item_id = %s LIMIT 1"
+    return next(iter(_rows(query, item.pk)), ())
 
 
 def first_waiting(

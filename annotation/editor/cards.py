@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from annotation import queue
+from annotation import queue, statements
 from annotation.answers import SUBMITTED
 from annotation.labels import Value
 from annotation.models import Annotation, Assignment, Item, Project, Reason
@@ -24,6 +24,7 @@ def of_item(project: Project, item: Item, prelabel: Value | None) -> Card:
     if project.has_titles:
         return card | {
             "industry": item.industry,
+            "shop": ", ".join(filter(None, statements.brand_and_category(item)))[:120],
             "tokens": tokenize(item.text),
             "alternatives": (item.suggestion or {}).get("alternatives", []),
         }

@@ -122,6 +122,9 @@ class CardSerializer(serializers.Serializer):
     suggested_by = serializers.CharField(allow_blank=True)
     answer = LabelField(required=False, allow_null=True, help_text="Your own latest answer.")
     industry = serializers.CharField(required=False)
+    shop = serializers.CharField(
+        required=False, allow_blank=True, help_text="The brand and category in the shop’s feed."
+    )
     tokens = serializers.ListField(required=False, help_text="A title's [start, end] pairs.")
     alternatives = serializers.ListField(required=False, help_text="The model's runners-up.")
     interest = serializers.CharField(required=False, allow_blank=True)

@@ -52,7 +52,10 @@ def test_each_kind_of_correction_costs_one_or_two_keys(visit, project, ana):
         "d ]": ["Makita/BN", "LXT/PI", "drill/PC"],
         "j /": ["Makita/BN", "LXT/PI", "cordless/PC", "drill/PC"],
         "k m": ["Makita LXT/BN", "cordless drill/PC"],
-        "q w": ["Makita/BN", "LXT/PL", "cordless drill/PC", "18V/PF"],
+        "w e": ["Makita/BN", "LXT/PL", "cordless drill/PC", "18V/PF"],
+        "q": ["Makita/BN", "cordless drill/PC"],
+        "ArrowRight 2": ["Makita/BN", "LXT/PI", "cordless/PF", "drill/PC"],
+        "Control+a 1": [f"{DRILL}/PI"],
         "x": [],
     }
     for keys, expected in corrections.items():

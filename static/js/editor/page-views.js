@@ -8,12 +8,12 @@ import * as tree from "./tree.js";
 const INLINE = new Set(["text", "span", "strong", "small", "label", "time", "a", "em", "i", "b"]);
 const LONGEST_PARAGRAPH = 30;
 
-/** Lines that run on in one paragraph, as in `<li><b>Tent</b> for two</li>`, share a row. */
+/** Lines that run on in one paragraph, as in `<li><b>Tent</b> for two</li>`, share a row. A run of one tag is a list. */
 function paragraphs(stops) {
   const rows = [];
   for (const node of stops) {
     const last = rows.at(-1)?.at(-1);
-    const runsOn = last?.isLine && node.isLine && last.parent === node.parent && INLINE.has(node.tag) && (INLINE.has(last.tag) || last.tag === "br");
+    const runsOn = last?.isLine && node.isLine && last.parent === node.parent && last.tag !== node.tag && INLINE.has(node.tag) && (INLINE.has(last.tag) || last.tag === "br");
     if (runsOn && rows.at(-1).length < LONGEST_PARAGRAPH) rows.at(-1).push(node);
     else rows.push([node]);
   }

@@ -1,5 +1,5 @@
 // The page editor: the text and the tree side by side, with one cursor in both.
-import { el } from "../dom.js";
+import { el, toast } from "../dom.js";
 import { keyButton } from "../keys.js";
 import { pageKeys } from "./page-keys.js";
 import { createViews } from "./page-views.js";
@@ -110,7 +110,7 @@ export function createEditor(config, desk) {
     start: tree.begin,
     valueOf: tree.valueOf,
     open(card) {
-      [field.value, found, matchTools.hidden] = ["", [], true];
+      [field.value, found, matchTools.hidden, doubtCount.textContent] = ["", [], true, ""];
       views.text.scrollTop = views.outline.scrollTop = 0;
       const interest = el("bdi", { class: "interest" }, card.interest.replaceAll("-", " ") || "this interest");
       return { question: ["Which lines name something to buy for ", interest, "?"], about: [el("bdi", {}, card.text.slice(0, 90)), ...source(card)] };
@@ -122,7 +122,9 @@ export function createEditor(config, desk) {
       offTopic.ariaPressed = state.offTopic;
       siblingCount.textContent = tree.siblings(state).length;
       pathCount.textContent = tree.samePath(state).length;
-      doubtCount.textContent = tree.openQuestions(state).length;
+      const doubts = tree.openQuestions(state).length;
+      if (!doubts && Number(doubtCount.textContent)) toast("No doubtful line is left.");
+      doubtCount.textContent = doubts;
       crumbs.textContent = pathOf(tree.cursor(state));
       const { prelabel, suggested_by: by } = desk.card;
       const origin = !prelabel ? " · No suggestions yet" : prelabel.scores && !desk.card.answer ? ` · Dashed lines are suggested${by && ` by ${by}`}` : "";

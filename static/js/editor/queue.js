@@ -22,6 +22,7 @@ export function createFlow(config, desk) {
   let started = false;
   let dry = false; // the server had no more when last asked
   let complaint = null; // why the server turned an answer down
+  let isStalled = false;
   let pollTimer;
 
   const outbox = new Outbox(store, { send, afterwards, refused, stalled });
@@ -47,6 +48,7 @@ export function createFlow(config, desk) {
   }
 
   async function afterwards() {
+    isStalled = false;
     if (document.getElementById("save-status").textContent) desk.status(complaint ? "Not saved" : "Saved");
     if (!started) await resume();
     const asked = wanted();
@@ -99,6 +101,7 @@ export function createFlow(config, desk) {
   }
 
   function stalled(error) {
+    isStalled = true;
     const unsent = outbox.entries.length;
     if (unsent) desk.status("Not saved");
     const kept = unsent ? ` Your work is kept in this browser, and will be sent (${unsent} waiting).` : "";
@@ -108,7 +111,7 @@ export function createFlow(config, desk) {
 
   function draw() {
     const card = visiting ?? ahead[0];
-    const unsent = new Set(outbox.entries.map(({ id }) => id));
+    const unsent = new Set(isStalled ? outbox.entries.map(({ id }) => id) : []);
     clearTimeout(pollTimer);
     if (!card) {
       desk.showInstead(dry ? "finished" : "waiting");
@@ -123,7 +126,7 @@ export function createFlow(config, desk) {
     const { id, item } = desk.card;
     outbox.add({ id, item, action, body });
     complaint = null;
-    desk.status("Saving");
+    desk.status(isStalled ? "Not saved" : "Saving");
   }
 
   function leave(card) {

@@ -6,6 +6,7 @@
 
 const CLOSE_CALLS = 6;
 const LEAST_CHANCE = 0.08;
+const DOUBTFUL_BELOW = 0.65;
 const SEPARATOR = /^[,;:|()[\]/–—-]$/;
 
 export const overlaps = (a, b) => a.start < b.end && b.start < a.end;
@@ -41,7 +42,7 @@ function closeCalls(suggested, alternatives) {
   const rivalry = (span) => others.reduce((sum, other) => sum + (overlaps(span, other) ? other.confidence : 0), 0);
   const chances = [
     ...others.map((span) => ({ span, chance: span.confidence })),
-    ...byDoubt(suggested).map((span) => ({ span, chance: 1 - span.confidence - rivalry(span) })),
+    ...byDoubt(suggested).filter((span) => span.confidence < DOUBTFUL_BELOW).map((span) => ({ span, chance: 1 - span.confidence - rivalry(span) })),
   ];
   const likeliest = chances.filter(({ chance }) => chance >= LEAST_CHANCE).sort((a, b) => b.chance - a.chance);
   return inOrder(likeliest.slice(0, CLOSE_CALLS).map(({ span }) => span));
@@ -64,18 +65,24 @@ export function unitsOf(state) {
   });
 }
 
+const wordsOf = (state) => unitsOf(state).filter(({ start, end }) => state.letters || !SEPARATOR.test(state.title.characters.slice(start, end).join("")));
 const after = (places, place) => places.find(({ start }) => start >= place.end);
 const before = (places, place) => places.findLast(({ end }) => end <= place.start);
 const within = (places, place) => places.filter((each) => overlaps(each, place));
 
 /** Select the next word, or with -1 the one before. Commas and the like are passed over. */
 export function move(state, by) {
-  const isWord = ({ start, end }) => state.letters || !SEPARATOR.test(state.title.characters.slice(start, end).join(""));
-  const words = unitsOf(state).filter(isWord);
+  const words = wordsOf(state);
   return select(state, (by > 0 ? after(words, state) ?? words.at(-1) : before(words, state) ?? words[0]) ?? state);
 }
 
 export const moveToEnd = (state, by) => select(state, unitsOf(state).at(by > 0 ? -1 : 0) ?? state);
+
+/** Extend the selection to the end of the title, or with -1 to its start. */
+export function extendToEnd(state, by) {
+  const far = moveToEnd(state, by);
+  return select(state, { start: Math.min(state.start, far.start), end: Math.max(state.end, far.end) }, by < 0);
+}
 
 /** The place with one edge moved by a unit, or null if it has no room to. */
 function shifted(state, place, edge, by) {
@@ -111,9 +118,21 @@ function put(state, span) {
   return select({ ...state, spans }, span);
 }
 
+/** Add a span, and leave to the terms that it cuts into the words that it does not take. */
+function carve(state, span) {
+  const words = wordsOf(select(state, span));
+  const spans = state.spans.flatMap((other) => {
+    if (!overlaps(other, span)) return [other];
+    const own = within(words, other);
+    const [left, right] = [before(own, span), after(own, span)];
+    return [left && { ...plain(other), end: left.end }, right && { ...plain(other), start: right.start }].filter(Boolean);
+  });
+  return put({ ...state, spans }, span);
+}
+
 export function label(state, code) {
   if (state.start === state.end) return "There is nothing here to label.";
-  return { ...put(state, { start: state.start, end: state.end, label: code }), letters: false };
+  return { ...carve(state, { start: state.start, end: state.end, label: code }), letters: false };
 }
 
 export function remove(state) {
@@ -129,13 +148,7 @@ export function moveEdge(state, edge, by) {
   const moved = shifted(state, span ?? state, edge, by);
   if (!moved) return "That edge cannot move further.";
   if (!span) return select(state, moved);
-  const units = unitsOf(state);
-  const others = state.spans.filter((other) => other !== span).flatMap((other) => {
-    if (!overlaps(other, moved)) return [other];
-    const left = within(units, other).filter((unit) => !overlaps(unit, moved));
-    return left.length ? [{ start: left[0].start, end: left.at(-1).end, label: other.label }] : [];
-  });
-  return put({ ...state, spans: others }, plain(moved));
+  return carve({ ...state, spans: state.spans.filter((other) => other !== span) }, plain(moved));
 }
 
 /** Split a term before the selected word, or else before its last word. */

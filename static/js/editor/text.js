@@ -7,7 +7,7 @@ export const cut = (text, start, end) => [...text].slice(start, end).join("");
 export const plural = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const capital = (words) => words.charAt(0).toUpperCase() + words.slice(1);
-export const chip = (code) => el("span", { class: `chip type-${code}` }, code);
+export const chip = (code) => el("span", { class: `chip type-${code}`, dir: "ltr" }, code);
 
 /** A title with its spans marked, for lists. */
 export function labelled(text, spans) {

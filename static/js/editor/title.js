@@ -57,7 +57,7 @@ export function createEditor(config, desk) {
   }
 
   function markFor(span) {
-    const tag = el("span", { class: "tag" }, chip(span.label), span.confidence != null && percent(span.confidence));
+    const tag = el("span", { class: "tag", dir: "ltr" }, chip(span.label), span.confidence != null && percent(span.confidence));
     return el("mark", { class: `term type-${span.label}${edit.isSuggested(span) ? " suggested" : ""}` }, tag);
   }
 
@@ -153,7 +153,7 @@ export function createEditor(config, desk) {
       drawn = {};
       const industry = card.industry !== "na" && (config.industries[card.industry] ?? card.industry);
       const hint = card.prelabel ? card.prelabel.spans.some(edit.isSuggested) && "Dashed terms are suggested" : "No suggestions yet";
-      return { question: ["Which terms are in this title?"], about: [[industry, hint].filter(Boolean).join(" · ")] };
+      return { question: ["Which terms are in this title?"], about: [[industry, card.shop && `The shop says: ${card.shop}`, hint].filter(Boolean).join(" · ")] };
     },
     draw(state) {
       drawTitle(state);

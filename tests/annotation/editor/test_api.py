@@ -54,6 +54,11 @@ def test_one_request_stores_an_answer_and_brings_the_next_item(project, editor, 
     assert (mug.annotations.get().value, mug.annotations.get().seconds) == (BOTH, 2.5)
 
 
+def test_a_title_comes_with_what_the_shop_says_of_it(project, editor, ana):
+    add_title(project, "Nicky").products.create(project=project, brand="Neff", category="Beanies")
+    assert editor(ana).take()[0]["shop"] == "Neff, Beanies"
+
+
 def test_items_that_the_client_has_are_not_sent_again(project, editor, ana):
     for number in range(4):
         add_title(project, f"Lamp {number}")
@@ -251,7 +256,7 @@ def test_submit_and_next_needs_few_queries(project, editor, ana, django_assert_m
         add_title(project, f"Acme Mug {number}")
     session = editor(ana)
     first, *ahead = session.take(count=3)
-    with django_assert_max_num_queries(18):  # with the test's four savepoint statements
+    with django_assert_max_num_queries(19):  # with the test's four savepoint statements
         session.post("answer", first, value=BOTH, have=[card["id"] for card in ahead])
 
 
