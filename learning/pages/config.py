@@ -50,7 +50,7 @@ class Config:
     # Training. Snapshots are one run's best epochs on validation, or the ends of separate runs.
     snapshots: int = 5
     separate_runs: bool = False
-    epochs: int = 20
+    epochs: int = 15  # the paper does not give it
     min_steps: int = 200  # a small project gets more epochs
     batch_size: int = 8
     learning_rate: float = 1e-4
@@ -86,7 +86,7 @@ BEST = replace(
     epochs=4,
     batch_size=4,
     learning_rate=1e-3,
-    threshold=0.4,
+    threshold=0.45,
 )
 
 PRESETS = {"paper": PAPER, "best": BEST}
