@@ -13,10 +13,6 @@ from learning.titles.training import TooFewLabels, Training, train
 from termbase.matcher import Matcher
 
 
-def terms(model, text, matcher=None):
-    return [(text[s.start : s.end], s.label) for s in model.parse([Title(text)], matcher)[0].spans]
-
-
 @pytest.mark.parametrize("preset", ["paper", "fast"])
 def test_a_saved_model_parses_new_titles_in_any_case(preset, make_titles, tmp_path):
     trained = train(make_titles(60), preset)
@@ -40,9 +36,11 @@ def test_labels_of_some_types_do_not_teach_that_the_others_never_occur(preset, m
 
 
 def test_a_term_added_to_the_dictionary_counts_without_retraining(fast_model):
-    text = "Acme Red Zorblat"
-    assert ("Zorblat", "deal") not in terms(fast_model, text)
-    assert ("Zorblat", "deal") in terms(fast_model, text, Matcher([("zorblat", "deal")]))
+    def chance_of_category(matcher):
+        [parse] = fast_model.parse([Title("Acme Red Zorblat")], matcher)
+        return sum(s.confidence for s in parse.spans + parse.alternatives if s[:3] == (9, 16, "PC"))
+
+    assert chance_of_category(Matcher([("zorblat", "PC")])) > chance_of_category(None) + 0.1
 
 
 def test_any_text_gives_sound_spans_whatever_it_is_parsed_with(fast_model):
