@@ -253,7 +253,7 @@ def _simplify(soup: BeautifulSoup) -> _Draft | None:
                 frames[-1].parts.append(draft)
             elif name in _INLINE and pruned == frame.pruned_before:
                 shift = frame.texts_before - frames[-1].texts_before
-                blanks = (part for part in frame.parts if isinstance(part, _Text))
+                blanks = [part for part in frame.parts if isinstance(part, _Text)][:1]
                 frames[-1].parts.extend(b._replace(place=b.place + shift) for b in blanks)
             else:
                 frames[-1].parts.append("br" if "br" in frame.parts else "text")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from annotation.dom import MAX_DEPTH, MAX_NODES
+from annotation.dom import MAX_DEPTH, MAX_NODES, ROOT
 from annotation.formats.sources import Source, decode, load
 from annotation.formats.tables import read_table
 from annotation.formats.writers import Cell, csv_chunks
@@ -53,7 +53,8 @@ def read_page(file: Path | Source, interest: str = "") -> Page:
     for line, row in read_table(file, dict.fromkeys(NODE_COLUMNS, ()), {"label": ()}):
         where = f"{file.name}, line {line}"
         parent = _node_id(row["parent_id"], where) if row["parent_id"] not in ("", "-1") else None
-        node = Node(_node_id(row["node_id"], where), parent, row["tag"], row["text"])
+        tag = ROOT if row["tag"].upper() == ROOT else row["tag"].lower()
+        node = Node(_node_id(row["node_id"], where), parent, tag, row["text"])
         label = row["label"].casefold()
         if label not in _YES | _NO:
             raise Refused(f"{where}: the label is {row['label'][:40]!r}, but must be y or n.")

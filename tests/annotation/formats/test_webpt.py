@@ -29,7 +29,7 @@ def read(data):
         CLEAN.encode("utf-16"),
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("cp1252"),
         ("My page\n\n" + CLEAN.replace(HEADER, "Node ID,Parent ID,Tag,Text,Label\n")).encode(),
-        CLEAN.replace(",4,", ",4.0,").replace(",y", ",TRUE").encode(),
+        CLEAN.replace(",4,", ",4.0,").replace(",y", ",TRUE").replace(",li", ",LI").encode(),
         (HEADER + "".join(reversed(CLEAN.splitlines(keepends=True)[1:]))).encode(),
     ],
 )
