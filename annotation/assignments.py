@@ -9,6 +9,7 @@ from itertools import islice
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from annotation import labels, queue, statements
@@ -97,7 +98,7 @@ def _claim_next(
 
 def _written_by(user_id: int) -> QuerySet[Annotation]:
     """A person's annotations, to be looked up by item and not by walking their history."""
-    return Annotation.objects.alias(writer=unindexed("author_id")).filter(writer=user_id)
+    return Annotation.objects.filter(Exact(unindexed("author_id"), user_id))
 
 
 def _claim_gold(project: Project, user: User, last: Assignment | None) -> Assignment | None:
@@ -112,7 +113,7 @@ def _claim_gold(project: Project, user: User, last: Assignment | None) -> Assign
     cursor = {"epoch": last.epoch, "cursor": last.cursor} if last else {}
     try:
         with transaction.atomic():
-            return item and lease(item, user, is_check=True, **cursor)
+            return lease(item, user, is_check=True, **cursor) if item else None
     except IntegrityError:
         return None
 

@@ -14,17 +14,17 @@ from annotation.models import Annotation, Assignment, Item
 Row = TypeVar("Row", bound=models.Model)
 
 
-def _select(model: type[Row], rest: str, *values: object) -> list[Row]:
+def _select(model: type[Row], rest: str, *values: float | str | None) -> list[Row]:
     return list(model._base_manager.raw(f"SELECT * FROM {model._meta.db_table} {rest}", values))
 
 
-def _rows(query: str, *values: object) -> list[tuple[str, ...]]:
+def _rows(query: str, *values: float | str | None) -> list[tuple[str, ...]]:
     with connection.cursor() as cursor:
         cursor.execute(query, values)
         return cursor.fetchall()
 
 
-def _update(model: type[models.Model], rest: str, *values: object) -> bool:
+def _update(model: type[models.Model], rest: str, *values: float | str | None) -> bool:
     with connection.cursor() as cursor:
         cursor.execute(f"UPDATE {model._meta.db_table} SET {rest}", values)
         return cursor.rowcount > 0

@@ -76,7 +76,9 @@ def usage(project: Project, user: User, term: str, besides: int | None = None) -
     texts: dict[str | None, list[str]] = defaultdict(list)
     wanted = _words(term)
     for item_id, (text, value) in _readable_labels(project, user, term).items():
-        types = {s.label for s in labels.spans_of(value) if _words(text[s.start : s.end]) == wanted}
+        types: set[str | None] = {
+            s.label for s in labels.spans_of(value) if _words(text[s.start : s.end]) == wanted
+        }
         if item_id != besides and (types or places(text, term)):
             for label in types or {None}:
                 texts[label].append(text)

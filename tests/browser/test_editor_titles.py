@@ -1,9 +1,13 @@
 """Labelling titles."""
 
+import random
+
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from annotation.labels import spans_of
 from annotation.models import Annotation, Item, TermType
+from annotation.spans import check_spans, tokenize
 from termbase.editing import NewTerm, add_terms
 from tests.browser.axe import serious_faults
 from tests.browser.editing import (
@@ -52,8 +56,8 @@ def test_each_kind_of_correction_costs_one_or_two_keys(visit, project, ana):
         "d ]": ["Makita/BN", "LXT/PI", "drill/PC"],
         "j /": ["Makita/BN", "LXT/PI", "cordless/PC", "drill/PC"],
         "k m": ["Makita LXT/BN", "cordless drill/PC"],
-        "w e": ["Makita/BN", "LXT/PL", "cordless drill/PC", "18V/PF"],
-        "q": ["Makita/BN", "cordless drill/PC"],
+        "q e": ["Makita/BN", "LXT/PL", "cordless drill/PC", "18V/PF"],
+        "w": ["Makita/BN", "cordless drill/PC"],
         "ArrowRight 2": ["Makita/BN", "LXT/PI", "cordless/PF", "drill/PC"],
         "Control+a 1": [f"{DRILL}/PI"],
         "x": [],
@@ -192,3 +196,44 @@ def test_a_reviewer_edits_an_answer_into_the_label(visit, project, rui):
     page.wait_for_url(lambda address: address.endswith(after) and "?" not in address)
     assert stored(drill) == ["Makita/BN", "LXT/PL"]
     assert drill.label.kind == Annotation.Kind.REVIEW
+
+
+RANDOM_KEYS = """async ([card, codes, picks]) => {
+    const edit = await import("/static/js/editor/spans.js");
+    const { titleKeys } = await import("/static/js/editor/title-keys.js");
+    const rows = titleKeys(codes.map(code => ({code})), {}, null).all.filter(row => row.change);
+    let state = edit.begin(card, null, codes);
+    return picks.map(pick => {
+        const next = rows[pick % rows.length].change(state);
+        if (typeof next !== "string") state = next;
+        return edit.valueOf(state);
+    });
+}"""
+
+
+def test_no_run_of_keys_makes_a_label_that_the_server_would_change(visit, project, ana):
+    add_title(project, DRILL)
+    page = open_editor(visit, ana, project)
+    rng, codes = random.Random(0), ["BN", "PC", "PF"]
+    pieces = [
+        "Mug",
+        "500GB",
+        " ",
+        "  ",
+        ", ",
+        "-",
+        "🔥",
+        "👩‍👧",
+        "耳机",
+        "e\u0301",
+        "\r\n",
+        "\u00a0",
+    ]
+    labelled = 0
+    for _ in range(30):
+        text = "".join(rng.choices(pieces, k=rng.randint(1, 12)))
+        card, picks = {"text": text, "tokens": tokenize(text)}, rng.choices(range(999), k=150)
+        for value in page.evaluate(RANDOM_KEYS, [card, codes, picks]):
+            assert check_spans(text, spans_of(value), codes) == list(spans_of(value)), text
+            labelled += len(value["spans"]) > 1
+    assert labelled > 200
