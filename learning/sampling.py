@@ -4,15 +4,17 @@ import heapq
 import math
 import random
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import islice, pairwise
+from statistics import median_low
 from typing import Any, NamedTuple
 
 _WORD = re.compile(r"\w+")
 _SHORTLIST_FACTOR = 20
 _MIN_SHORTLIST = 2000
-_COPY_WORTH = 0.05  # what is left of an item's score once all of its wording has been picked
+_STALE_WORTH = 0.05  # what is left of an item's score when none of its wording is new
+_COPY_WORTH = 0.2  # and what each near copy among the picks leaves of that
 _SPREAD = 0.1  # an industry's scores shrink as its picks to this power
 
 
@@ -92,7 +94,7 @@ def _wording(text: str) -> set[str]:
 def _varied(
     shortlists: list[list[tuple[float, float, Candidate]]], labelled: Iterable[str]
 ) -> Iterator[Candidate]:
-    """Pick greedily by score, times the share of new wording, times the industry's discount.
+    """Pick greedily by score, discounted for stale wording, near copies and the industry.
 
     Scores are negated for the heaps. They only ever fall, so an item is looked at again only when
     it reaches the top of its heap.
@@ -101,6 +103,7 @@ def _varied(
     for text in labelled:
         used |= _wording(text)
     heaps = [sorted((row[0], row[1], row[0], row[2]) for row in rows) for rows in shortlists]
+    in_picks: Counter[str] = Counter()
     picked = [0] * len(heaps)
     heads = sorted((heap[0][0], number) for number, heap in enumerate(heaps) if heap)
     while heads:
@@ -108,11 +111,14 @@ def _varied(
         heap = heaps[number]
         last_known, tie, score, candidate = heapq.heappop(heap)
         wording = _wording(candidate.text)
-        worth = score * (_COPY_WORTH + (1 - _COPY_WORTH) * len(wording - used) / len(wording))
+        new = len(wording - used) / len(wording)
+        copies = median_low(in_picks[part] for part in wording)  # picks that share most of it
+        worth = score * (_STALE_WORTH + (1 - _STALE_WORTH) * new) * _COPY_WORTH ** min(copies, 6)
         if worth > 0.98 * last_known:  # it has lost more than a trifle, so it queues again
             heapq.heappush(heap, (worth, tie, score, candidate))
         else:
             used |= wording
+            in_picks.update(wording)
             picked[number] += 1
             yield candidate
         if heap:

@@ -26,6 +26,11 @@ def test_fifty_variants_do_not_fill_a_batch():
     assert not any(isinstance(k, int) for k in keys(variants + distinct(50), 20, labelled=labelled))
 
 
+def test_variants_give_way_even_to_titles_that_the_model_is_sure_of():
+    variants = [Candidate(n, f"Acme Oxford Shirt Slim {n} {n}x", "HG", 0.6) for n in range(50)]
+    assert sum(isinstance(key, int) for key in keys(variants + distinct(10, doubt=0.1), 10)) <= 2
+
+
 def test_a_small_industry_gets_its_turn():
     picked = keys(distinct(500) + distinct(20, "BK", doubt=0.47), 30)
     assert 3 <= sum(key.startswith("BK") for key in picked) <= 15
