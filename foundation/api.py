@@ -16,6 +16,13 @@ from foundation.errors import Conflict, Refused
 
 logger = logging.getLogger(__name__)
 
+LARGEST_ID = 2**63 - 1
+
+
+class IdField(serializers.IntegerField):
+    def __init__(self, min_value: int = 1, **options: Any) -> None:
+        super().__init__(min_value=min_value, max_value=LARGEST_ID, **options)
+
 
 class Pages(PageNumberPagination):
     page_size = 50
@@ -26,7 +33,10 @@ class Pages(PageNumberPagination):
 def validated(serializer: type[serializers.BaseSerializer], data: Any, **options: Any) -> Any:
     """Return `data` as checked by `serializer`, or answer 400."""
     checked = serializer(data=data, **options)
-    checked.is_valid(raise_exception=True)
+    try:
+        checked.is_valid(raise_exception=True)
+    except RecursionError as error:
+        raise exceptions.ParseError("The JSON is nested too deeply.") from error
     return checked.validated_data
 
 

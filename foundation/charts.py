@@ -9,6 +9,8 @@ from django.utils.safestring import SafeString, mark_safe
 Point = tuple[float, float]
 
 WIDTH = 560
+# The vertical axis spans at least this share of the highest value, so that noise looks flat.
+LEAST_RISE = 0.2
 
 
 def line_chart(
@@ -23,7 +25,7 @@ def line_chart(
     if not points:
         return SafeString()
     left, right, top, bottom = 56, WIDTH - 20, 32, 232
-    xs, ys = _ticks([x for x, _ in points]), _ticks([y for _, y in points])
+    xs, ys = _ticks([x for x, _ in points]), _ticks([y for _, y in points], LEAST_RISE)
 
     def place(x: float, y: float) -> Point:
         across, up = (x - xs[0]) / (xs[-1] - xs[0]), (y - ys[0]) / (ys[-1] - ys[0])
@@ -32,8 +34,11 @@ def line_chart(
     parts = [_text(0, 14, y_label, "start"), _text((left + right) / 2, 272, x_label)]
     for y in ys:
         height = place(xs[0], y)[1]
-        parts += [_rule(left, height, right, height), _text(left - 8, height + 4, f"{y:,g}", "end")]
-    parts += [_text(place(x, ys[0])[0], bottom + 18, f"{x:,g}") for x in xs]
+        parts += [
+            _rule(left, height, right, height),
+            _text(left - 8, height + 4, f"{y:,.10g}", "end"),
+        ]
+    parts += [_text(place(x, ys[0])[0], bottom + 18, f"{x:,.10g}") for x in xs]
     if marker:
         across = place(marker[0], ys[0])[0]
         parts += [_rule(across, top, across, bottom, "marker"), _text(across, top - 5, marker[1])]
@@ -41,7 +46,9 @@ def line_chart(
         path = " ".join("{},{}".format(*place(x, y)) for x, y in line)
         parts.append(format_html('<polyline class="series-{}" points="{}"/>', number, path))
         dot = '<circle class="series-{}" cx="{}" cy="{}" r="3"><title>{}</title></circle>'
-        parts += [format_html(dot, number, *place(x, y), f"{name}: {y:,.4g}") for x, y in line]
+        parts += [
+            format_html(dot, number, *place(x, y), f"{name}: {round(y, 2):,.10g}") for x, y in line
+        ]
         if len(series) > 1:
             start = left + 125 * number
             parts.append(_rule(start, 290, start + 20, 290, f"series-{number}"))
@@ -87,9 +94,10 @@ def heatmap(
     return _svg(title, left + 48 * len(columns), 22 + 28 * len(rows), parts)
 
 
-def _ticks(values: Sequence[float]) -> list[float]:
+def _ticks(values: Sequence[float], least_span: float = 0) -> list[float]:
     """Round numbers that enclose the values."""
-    low, high = min(values), max(values)
+    high = max(values)
+    low = min(*values, high - least_span * abs(high))
     if low == high:
         low, high = low - 1, high + 1
     rough = (high - low) / 5

@@ -10,3 +10,8 @@ class Refused(Exception):
 
 class Conflict(Refused):
     """The request was sound, but someone else got there first. The API answers 409."""
+
+
+def storable(message: str) -> str:
+    """A message may quote the very characters that a database refuses."""
+    return message.replace("\0", "").encode(errors="replace").decode()

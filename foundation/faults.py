@@ -16,3 +16,8 @@ def explain(error: BaseException) -> str | None:
         full = any(sign in str(error) for sign in ("disk is full", "No space left", "disk I/O"))
         return DISK_FULL if full else NO_DATABASE
     return None
+
+
+def unexpected(error: BaseException) -> str:
+    """What a person is told of the program's own fault, whose message may hold anything."""
+    return f"An unexpected {type(error).__name__}. The server's log has the details."

@@ -1,14 +1,16 @@
-"""Rules that hold for every response."""
+"""Rules that hold for every request and response."""
 
 import logging
 from collections.abc import Callable
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from foundation import faults
+from foundation.api import LARGEST_ID
 from foundation.errors import Refused
 from foundation.pages import error_page
 
@@ -49,6 +51,19 @@ def _came_by_public_address(request: HttpRequest) -> bool:
     if public.hostname == site.hostname:
         return public.netloc in hosts
     return any(host.lower().split(":")[0].rstrip(".") == public.hostname for host in hosts)
+
+
+class StorableAddresses(MiddlewareMixin):
+    """Keep from every view the addresses that would make a query fail, not come back empty."""
+
+    def process_view(
+        self, request: HttpRequest, view: Handler, args: Any, kwargs: dict[str, Any]
+    ) -> HttpResponse | None:
+        if any(isinstance(part, int) and part > LARGEST_ID for part in kwargs.values()):
+            raise Http404
+        if "\0" in request.path + unquote(request.META.get("QUERY_STRING", "")):
+            return error_page(request, 400, "Null characters are not allowed in an address.")
+        return None
 
 
 class ErrorPages(MiddlewareMixin):

@@ -61,7 +61,8 @@ def send(
         return asyncio.run(asyncio.wait_for(exchange, seconds))
     except TimeoutError:
         raise Unreachable(f"{url.host} took more than {seconds:g} seconds.") from None
-    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError) as error:
+    # httpx reads a redirect's address even when it does not follow it, hence the ValueError.
+    except (httpx.HTTPError, httpx.InvalidURL, ssl.SSLError, ValueError) as error:
         raise Unreachable(f"The connection to {url.host} failed: {error}") from error
 
 

@@ -6,7 +6,7 @@ from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from foundation.api import Pages, error_body
+from foundation.api import LARGEST_ID, Pages, error_body
 
 _ERRORS = {
     400: ("refused", "That did not work"),
@@ -20,6 +20,12 @@ _ERRORS = {
 def paged(request: HttpRequest, rows: Any) -> Page:
     """The page of `rows` that the request asks for. Show it with foundation/pager.html."""
     return Paginator(rows, Pages.page_size).get_page(request.GET.get("page"))
+
+
+def asked_id(request: HttpRequest, name: str) -> int:
+    """The id in the query string under `name`, or 0 if there is none."""
+    value = request.GET.get(name, "")
+    return int(value) if value.isdecimal() and len(value) < len(str(LARGEST_ID)) else 0
 
 
 def error_page(request: HttpRequest, status: int, message: str) -> HttpResponse:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import IO, Any
 
+import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from rest_framework import exceptions
@@ -18,6 +19,8 @@ class AlwaysJSON(DefaultContentNegotiation):
 
 
 class BoundedJSONParser(JSONParser):
+    """Takes only what both databases can store. orjson refuses half a character, and infinity."""
+
     def parse(
         self,
         stream: IO[Any],
@@ -27,7 +30,10 @@ class BoundedJSONParser(JSONParser):
         size = (parser_context or {})["request"].META.get("CONTENT_LENGTH") or 0
         if int(size) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
             raise RequestDataTooBig
+        body = stream.read()
+        if rb"\u0000" in body.replace(rb"\\", b""):
+            raise exceptions.ParseError("Null characters are not allowed.")
         try:
-            return super().parse(stream, media_type, parser_context)
-        except RecursionError as error:
-            raise exceptions.ParseError("The JSON is nested too deeply.") from error
+            return orjson.loads(body)
+        except orjson.JSONDecodeError as error:
+            raise exceptions.ParseError(f"The body is not valid JSON in UTF-8: {error}") from error
