@@ -1,4 +1,4 @@
-"""Creating projects and finding them by name."""
+"""Creating projects, and finding them."""
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
@@ -6,6 +6,7 @@ from django.db import IntegrityError, transaction
 from annotation.codes import INDUSTRIES, TERM_TYPES
 from annotation.models import Industry, Membership, Project, Role, TermType
 from foundation.errors import Conflict, Refused
+from jobs.running import Run
 
 NAME_LENGTH = 120
 
@@ -42,3 +43,9 @@ def named(name: str) -> Project:
     names = ", ".join(f"“{name}”" for name in Project.objects.values_list("name", flat=True))
     hint = f"The projects are {names}." if names else "Create one with `tagshelf import`."
     raise Refused(f"There is no project named “{name}”. {hint}")
+
+
+def project_of(run: Run) -> Project:
+    if project := Project.objects.filter(pk=run.project_id).first():
+        return project
+    raise Refused("The project has been deleted.")

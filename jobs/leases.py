@@ -1,17 +1,21 @@
 """A job's changes of state. Each is a conditional UPDATE, so only one process makes it."""
 
+import logging
 import os
 import socket
 from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from foundation.errors import storable
 from jobs.models import Job
 from jobs.registry import handlers, listeners
+
+logger = logging.getLogger(__name__)
 
 
 def worker_name(pid: int | None = None) -> str:
@@ -53,34 +57,61 @@ def claim(jobs: QuerySet[Job]) -> Job | None:
     return None
 
 
-def finish(job: Job, state: Job.State, **outcome: Any) -> None:
+def finish(job: Job, state: Job.State, error: str = "", **outcome: Any) -> None:
     with transaction.atomic():
-        if unchanged(job).update(state=state, finished=timezone.now(), **outcome):
-            job.refresh_from_db()
-            for listener in listeners():
+        ended = timezone.now()
+        if unchanged(job).update(state=state, finished=ended, error=storable(error), **outcome):
+            cancel_all(job.children.all())
+            _tell_listeners(Job.objects.get(pk=job.pk))
+
+
+def _tell_listeners(job: Job) -> None:
+    """A faulty listener must not keep the job from ending. A faulty database undoes both."""
+    for listener in listeners():
+        try:
+            with transaction.atomic():
                 listener(job)
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception:
+            logger.exception("A listener failed at the end of job %s (%s)", job.pk, job.name)
+
+
+def cancel_all(jobs: QuerySet[Job]) -> None:
+    """Cancel the waiting ones now. A running one stops when it next reports progress."""
+    if jobs.filter(state__in=Job.ACTIVE).update(cancel_requested=True):
+        for waiting in jobs.filter(state=Job.State.QUEUED):
+            finish(waiting, Job.State.CANCELLED)
 
 
 def try_again(job: Job, reason: str, delay: timedelta = timedelta()) -> None:
     """Put an interrupted job back in its queue, or end it if it has had its chances."""
     spec = handlers().get(job.name)
-    if job.cancel_requested:
-        finish(job, Job.State.CANCELLED)
-    elif spec is None or job.attempts >= spec.attempts:
+    if not job.cancel_requested and (spec is None or job.attempts >= spec.attempts):
         finish(job, Job.State.FAILED, error=f"{reason} Gave up after {job.attempts} attempts.")
-    else:
-        try:
-            with transaction.atomic():
-                unchanged(job).update(
-                    state=Job.State.QUEUED,
-                    stage=f"{reason} Trying again.",
-                    run_after=timezone.now() + delay,
-                )
-        except IntegrityError:
-            finish(job, Job.State.CANCELLED, stage=f"{reason} A newer job takes over.")
+        return
+    wanted = unchanged(job).filter(cancel_requested=False)
+    stage, run_after = storable(f"{reason} Trying again."), timezone.now() + delay
+    try:
+        with transaction.atomic():
+            if wanted.update(state=Job.State.QUEUED, stage=stage, run_after=run_after):
+                cancel_all(job.children.all())  # the next attempt shares its work out anew
+            else:
+                finish(job, Job.State.CANCELLED)
+    except IntegrityError:
+        finish(job, Job.State.CANCELLED, stage=storable(f"{reason} A newer job takes over."))
+
+
+def expired() -> QuerySet[Job]:
+    """The running jobs whose worker has not been heard from."""
+    return Job.objects.filter(state=Job.State.RUNNING, lease_until__lt=timezone.now())
 
 
 def recover(abandoned: QuerySet[Job]) -> None:
     """Deal with running jobs whose worker is gone."""
-    for job in abandoned.filter(state=Job.State.RUNNING):
-        try_again(job, "Its worker stopped.")
+    running = abandoned.filter(state=Job.State.RUNNING)
+    for pk in running.values_list("pk", flat=True):
+        with transaction.atomic():
+            # Read again: its worker may only have been waiting for the same lock as this process.
+            if job := running.select_for_update().filter(pk=pk).first():
+                try_again(job, "Its worker stopped.")

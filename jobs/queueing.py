@@ -6,11 +6,10 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from django.db import IntegrityError, transaction
-from django.db.models import Q
+from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
-from jobs.leases import finish
+from jobs.leases import cancel_all
 from jobs.models import Job
 from jobs.registry import handlers
 
@@ -47,11 +46,19 @@ def enqueue(
     return job
 
 
+def active_or_new(name: str, project_id: int) -> Job:
+    """For pages that refresh themselves: `enqueue` would line up another behind a running job."""
+    active = Job.objects.filter(name=name, project_id=project_id, state__in=Job.ACTIVE)
+    return active.first() or enqueue(name, project_id)
+
+
 def _store(job: Job) -> Job:
     while True:
         waiting = Job.objects.filter(key=job.key, state=Job.State.QUEUED)
         if job.key and (twin := waiting.first()):
             waiting.filter(run_after__gt=job.run_after).update(run_after=job.run_after)
+            if connection.in_atomic_block:
+                transaction.on_commit(partial(_store_if_missed, job, twin))
             return twin
         try:
             with transaction.atomic():
@@ -62,6 +69,12 @@ def _store(job: Job) -> Job:
                 raise
 
 
+def _store_if_missed(job: Job, twin: Job) -> None:
+    """On PostgreSQL the twin can start before the caller commits, and not see what it wrote."""
+    if Job.objects.filter(pk=twin.pk, attempts__gt=twin.attempts).exists():
+        _store(job)
+
+
 def wake(queue: str) -> None:
     from jobs import broker  # Celery takes a while to load, and most requests never need it
 
@@ -70,10 +83,9 @@ def wake(queue: str) -> None:
 
 def cancel(job: Job) -> None:
     """Cancel a waiting job now. A running one stops when it next reports progress."""
-    family = Job.objects.filter(Q(pk=job.pk) | Q(parent=job), state__in=Job.ACTIVE)
-    family.update(cancel_requested=True)
-    for waiting in family.filter(state=Job.State.QUEUED):
-        finish(waiting, Job.State.CANCELLED)
+    with transaction.atomic():
+        cancel_all(Job.objects.filter(pk=job.pk))
+        cancel_all(job.children.all())
     job.refresh_from_db()
 
 

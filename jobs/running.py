@@ -15,7 +15,7 @@ from django.db.models.functions import Concat, Right
 from django.utils import timezone
 
 from foundation import faults
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 from jobs import leases, queueing
 from jobs.models import Job
 from jobs.registry import handlers
@@ -55,6 +55,7 @@ class Run:
 
     def progress(self, share: float, stage: str = "") -> None:
         """Report how far the job is, from 0 to 1. Raises Cancelled if it should stop."""
+        stage = storable(stage)
         moved_on = stage not in ("", self.job.stage)
         if not moved_on and time.monotonic() - self._reported < 0.5:
             return
@@ -69,7 +70,7 @@ class Run:
     def log(self, line: str) -> None:
         if self._echo:
             self._echo(line)
-        entry = Value(f"{timezone.localtime():%H:%M:%S}  {line}\n")
+        entry = Value(f"{timezone.localtime():%H:%M:%S}  {storable(line)}\n")
         longer = Concat("log", entry, output_field=TextField())
         leases.unchanged(self.job).update(log=Right(longer, LOG_CHARACTERS))
 
@@ -84,12 +85,16 @@ class Run:
         Idle workers take some and this one does the rest, so one worker is enough. This job's
         progress moves over `between` meanwhile.
         """
+        if not parts:
+            return []
         with transaction.atomic():
+            if not leases.unchanged(self.job).update(lease_until=leases.lease_end()):
+                raise Cancelled  # another worker has taken over, and has parts of its own
             ids = [
                 queueing.enqueue(name, self.job.project_id, part, parent=self.job).pk
                 for part in parts
             ]
-        children = Job.objects.filter(parent=self.job, pk__gte=min(ids, default=0))
+        children = Job.objects.filter(parent=self.job, pk__range=(ids[0], ids[-1]))
         start, end = between
         while left := children.exclude(state=Job.State.DONE).count():
             self.progress(end - (end - start) * left / len(ids))
@@ -99,14 +104,13 @@ class Run:
                 execute(child)
             else:
                 time.sleep(0.2)
-                leases.recover(children.filter(lease_until__lt=timezone.now()))
+                leases.recover(leases.expired().filter(parent=self.job))
         results = dict(children.values_list("pk", "result"))
         return [results[pk] for pk in ids]
 
 
 def execute(job: Job, echo: Echo | None = None) -> None:
     """Run a claimed job to its end, and record how it ended."""
-    _cancel_children(job)  # those of an earlier attempt
     try:
         with _heartbeat(job):
             result = handlers()[job.name].work(Run(job, echo))
@@ -125,10 +129,7 @@ def execute(job: Job, echo: Echo | None = None) -> None:
         if message := faults.explain(error):
             leases.try_again(job, message, timedelta(seconds=30))
         else:
-            message = f"An unexpected {type(error).__name__}. The server's log has the details."
-            leases.finish(job, Job.State.FAILED, error=message)
-    finally:
-        _cancel_children(job)
+            leases.finish(job, Job.State.FAILED, error=faults.unexpected(error))
 
 
 def drain(queue: str | None = None) -> None:
@@ -140,7 +141,7 @@ def drain(queue: str | None = None) -> None:
 def run_here(job: Job, echo: Echo) -> Job:
     """Run a job in this process, or wait for the worker that has it. Raises Refused if it fails."""
     while job.active:
-        leases.recover(Job.objects.filter(lease_until__lt=timezone.now()))
+        leases.recover(leases.expired())
         if claimed := leases.claim(leases.due().filter(pk=job.pk)):
             execute(claimed, echo)
         else:
@@ -149,11 +150,6 @@ def run_here(job: Job, echo: Echo) -> Job:
     if job.state != Job.State.DONE:
         raise Refused(job.error or "The job was cancelled.")
     return job
-
-
-def _cancel_children(job: Job) -> None:
-    for child in job.children.filter(state__in=Job.ACTIVE):
-        queueing.cancel(child)
 
 
 @contextmanager

@@ -22,7 +22,7 @@ class Scheduler:
         self._last: dict[str, float] = {}
 
     def tick(self) -> None:
-        leases.recover(Job.objects.filter(lease_until__lt=timezone.now()))
+        leases.recover(leases.expired())
         for name, spec in handlers().items():
             if spec.every and self._passed(name, spec.every.total_seconds()):
                 enqueue(name, wake_worker=False)

@@ -91,3 +91,72 @@ def test_a_worker_that_lost_its_lease_cannot_finish_the_job():
 
 def test_a_real_worker_is_woken_through_the_broker(worker):
     assert queueing.wait(enqueue("annotation.release"), 120).state == "done"
+
+
+def abandon(job):
+    Job.objects.filter(pk=job.pk).update(lease_until=timezone.now() - timedelta(seconds=1))
+    leases.recover(leases.expired())
+
+
+def test_a_worker_that_lost_its_lease_leaves_its_successors_parts_alone():
+    enqueue("test.squares", args={"all": [2]})
+    stale = leases.claim(leases.due())
+    abandon(stale)
+    successor = leases.claim(leases.due())
+    enqueue("test.square", args={"n": 2}, parent=successor)
+    running.execute(stale)
+    assert [child.state for child in successor.children.all()] == ["queued"]
+
+
+@pytest.mark.parametrize(("attempts", "state"), [(1, "queued"), (3, "failed")])
+def test_the_parts_of_a_job_whose_worker_died_are_cancelled(attempts, state):
+    parent = enqueue("test.squares", args={"all": [2]})
+    Job.objects.update(state="running", attempts=attempts)
+    enqueue("test.square", args={"n": 2}, parent=parent)
+    abandon(parent)
+    assert list(Job.objects.order_by("pk").values_list("state", flat=True)) == [state, "cancelled"]
+
+
+def test_a_job_that_was_cancelled_while_it_ran_is_not_tried_again():
+    job = enqueue("test.flaky")
+    claimed = leases.claim(leases.due())
+    queueing.cancel(job)
+    running.execute(claimed)
+    assert Job.objects.get().state == "cancelled"
+
+
+def test_a_faulty_listener_does_not_keep_a_job_from_ending(monkeypatch):
+    heard = []
+    monkeypatch.setattr(leases, "listeners", lambda: [lambda job: 1 / 0, heard.append])
+    job = ran("test.square", n=3)
+    assert (job.state, heard, heard[0].state) == ("done", [job], "done")
+
+
+@handler("test.quoting", "Quoting")
+def quoting(run):
+    text = "a\0b\ud800"
+    run.progress(0, text)
+    run.log(text)
+    raise Refused(text)
+
+
+def test_a_message_may_quote_characters_that_the_database_refuses():
+    job = ran("test.quoting")
+    assert (job.state, job.stage, job.error) == ("failed", "ab?", "ab?")
+
+
+def test_work_asked_for_in_a_transaction_is_not_left_to_a_twin_that_started_too_soon(
+    django_capture_on_commit_callbacks,
+):
+    twin = enqueue("test.flaky")
+    with django_capture_on_commit_callbacks(execute=True):
+        assert enqueue("test.flaky", wake_worker=False) == twin
+        leases.claim(leases.due())
+    assert list(Job.objects.order_by("pk").values_list("state", flat=True)) == ["running", "queued"]
+
+
+def test_a_job_whose_project_is_gone_says_so():
+    job = enqueue("annotation.fetch", 987654)
+    running.drain()
+    job.refresh_from_db()
+    assert (job.state, job.error) == ("failed", "The project has been deleted.")
