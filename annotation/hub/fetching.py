@@ -38,6 +38,7 @@ class Fetcher:
     def __init__(self) -> None:
         self._hosts: dict[str, _Host] = {}
         self._robots: dict[httpx.URL, Protego | Refused] = {}
+        self._reading: dict[httpx.URL, threading.Lock] = {}
 
     def fetch(self, address: str) -> Fetched:
         url, reply = self._follow(outbound.parse_url(address), obey_robots=True)
@@ -70,8 +71,9 @@ class Fetcher:
 
     def _check_robots(self, url: httpx.URL) -> None:
         address = url.copy_with(raw_path=b"/robots.txt")
-        if address not in self._robots:
-            self._robots[address] = self._read_robots(address)
+        with self._reading.setdefault(address, threading.Lock()):
+            if address not in self._robots:
+                self._robots[address] = self._read_robots(address)
         rules = self._robots[address]
         if isinstance(rules, Refused):
             raise rules

@@ -14,6 +14,7 @@ from annotation.jobviews import jobs_of
 from annotation.models import HubURL, Project, Role
 from foundation.api import validated
 from foundation.pages import paged
+from jobs.models import Job
 from jobs.serializers import JobSerializer
 
 
@@ -38,14 +39,16 @@ def _urls(project: Project, query: QueryDict) -> QuerySet[HubURL]:
 @project_page(Role.ADMIN)
 def hub(request: HttpRequest, project: Project) -> HttpResponse:
     counts = dict(project.hub_urls.values_list("state").annotate(Count("pk")))
+    jobs = jobs_of(project).filter(name__in=["annotation.search", "annotation.fetch"])
     return show(
         request,
         project,
         "annotation/hub.html",
         can_search=search.engine() is not None,
-        jobs=jobs_of(project).filter(name__in=["annotation.search", "annotation.fetch"])[:2],
+        jobs=jobs[:2],
         states=[(state, counts[state]) for state in HubURL.State if state in counts],
         failed=counts.get(HubURL.State.FAILED),
+        stopped=HubURL.State.WAITING in counts and not jobs.filter(state__in=Job.ACTIVE).exists(),
         page=paged(request, _urls(project, request.GET)),
     )
 
@@ -69,7 +72,7 @@ class Hub(ProjectAPI):
 class RetryFailed(ProjectAPI):
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
-        """Fetch the addresses that failed again."""
+        """Fetch the addresses that failed again, and any that a cancelled job left waiting."""
         return Response(JobSerializer(collecting.retry_failed(self.project)).data, 202)
 
 
