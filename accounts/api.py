@@ -65,7 +65,7 @@ def reset_response(actor: User, user: User) -> Response:
     """Answer with a new reset link for `user`. The caller has checked that `actor` may have one."""
     if actor == user:
         raise Refused("Change your own password on your account page.")
-    return Response({"url": settings.SITE_URL + links.reset_link(user)}, 201)
+    return Response({"url": settings.SITE_URL + links.reset_link(user, actor)}, 201)
 
 
 class AccountAPI(GenericAPIView):

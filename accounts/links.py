@@ -35,25 +35,32 @@ def signin_link(user: User) -> str:
     return _issue(Purpose.SIGNIN, user)
 
 
-def reset_link(user: User) -> str:
+def reset_link(user: User, maker: User | None = None) -> str:
     """A path at which `user` chooses a new password. It replaces their earlier links."""
     if not user.is_active:
         raise Refused(f"The account “{user.username}” is deactivated. Reactivate it first.")
     cancel(user)
-    return _issue(Purpose.RESET, user)
+    return _issue(Purpose.RESET, user, maker)
 
 
-def _issue(purpose: Link.Purpose, user: User | None) -> str:
+def _issue(purpose: Link.Purpose, user: User | None, maker: User | None = None) -> str:
     now = timezone.now()
     Link.objects.filter(expires__lt=now).delete()
     secret, digest = secrets.new()
-    Link.objects.create(purpose=purpose, digest=digest, user=user, expires=now + LIFETIME)
+    Link.objects.create(
+        purpose=purpose, digest=digest, user=user, maker=maker, expires=now + LIFETIME
+    )
     return reverse("link", args=[secret])
 
 
 def cancel(user: User) -> None:
     """End the user's links. Whoever holds one must not get rights that the user gains later."""
     user.links.all().delete()
+
+
+def withdraw(maker: User) -> None:
+    """End the links made by someone who loses a right, or they could come back in by one."""
+    maker.links_made.all().delete()
 
 
 def find(secret: str) -> Link | None:

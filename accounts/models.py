@@ -16,6 +16,7 @@ class Link(models.Model):
     purpose = models.CharField(max_length=10, choices=Purpose)
     digest = models.CharField(max_length=64, unique=True)
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="links")
+    maker = models.ForeignKey(User, models.CASCADE, null=True, related_name="links_made")
     expires = models.DateTimeField()
 
 

@@ -67,6 +67,7 @@ def reset_password(user: User, password: str) -> None:
     set_password(user, password)
     user.api_tokens.all().delete()
     user.identities.all().delete()
+    links.withdraw(user)
 
 
 def set_active(user: User, active: bool) -> None:
@@ -76,6 +77,7 @@ def set_active(user: User, active: bool) -> None:
         user.save(update_fields=["is_active"])
         if not active:
             links.cancel(user)
+            links.withdraw(user)
             user.api_tokens.all().delete()
 
 
@@ -95,3 +97,4 @@ def change_standing(
             user.is_superuser = is_superuser
             user.save(update_fields=["is_superuser"])
             links.cancel(user)
+            links.withdraw(user)

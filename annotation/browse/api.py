@@ -11,9 +11,10 @@ from rest_framework.utils.urls import replace_query_param
 
 from annotation.access import ProjectAPI
 from annotation.browse import bulk, deleting, filters, history, listing, search, serializers
-from annotation.models import Assignment, Item, Role
+from annotation.models import Assignment, Role
 from annotation.review.cases import Case
 from foundation.api import validated
+from foundation.parsers import BoundedJSONParser
 from jobs.models import Job
 from jobs.serializers import JobSerializer
 
@@ -71,7 +72,12 @@ def _answer(outcome: dict[str, Any] | Job) -> Response:
     return Response(outcome)
 
 
-class Bulk(ProjectAPI):
+class ChoiceAPI(ProjectAPI):
+    # In a form, a misspelt filter would go unnoticed and choose every item.
+    parser_classes = [BoundedJSONParser]
+
+
+class Bulk(ChoiceAPI):
     role = Role.REVIEWER
 
     @extend_schema(request=serializers.BulkOrderSerializer, responses=OUTCOMES)
@@ -87,13 +93,12 @@ class Bulk(ProjectAPI):
         return _answer(bulk.start(self.project, self.user, order))
 
 
-class DeletionPreview(ProjectAPI):
+class DeletionPreview(ChoiceAPI):
     @extend_schema(request=serializers.ItemChoiceSerializer, responses=serializers.LossSerializer)
     def post(self, request: Request) -> Response:
         """Say what deleting these items would take with it. Nothing is changed."""
         order = bulk.Order("delete", **validated(serializers.ItemChoiceSerializer, request.data))
-        items = order.items(self.project).filter(state__in=Item.VISIBLE)
-        return Response(deleting.loss(items)._asdict())
+        return Response(deleting.loss(self.project, order.items(self.project))._asdict())
 
 
 class DeletionList(ProjectAPI):

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from annotation import queue
 from annotation.browse import deleting, filters
 from annotation.models import Assignment, DeletedItem, Deletion, Item, Project, Reason, Role
+from foundation.api import LARGEST_ID
 from foundation.bulk import write_batches
 from foundation.errors import Refused
 from jobs.models import Job
@@ -32,7 +33,7 @@ class Order:
     industry: str = ""
     deletion: int | None = None
     # What is imported after the order was given is not meant.
-    newest: int = filters.LARGEST_ID
+    newest: int = LARGEST_ID
 
     def items(self, project: Project) -> QuerySet[Item]:
         own = Item.everything.filter(project=project)

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 
 from annotation import queue
-from annotation.models import Annotation, Assignment, Comment, DeletedItem, Deletion, Item
+from annotation.models import Annotation, Assignment, DeletedItem, Deletion, Item, Project
 from foundation.bulk import insert
 
 
@@ -22,16 +22,23 @@ class Loss(NamedTuple):
     comments: int
 
 
-def loss(items: QuerySet[Item]) -> Loss:
+def loss(project: Project, chosen: QuerySet[Item]) -> Loss:
+    """Choosing the items may read every one of the project, so it is done once."""
+    items = chosen.exclude(state=Item.State.DELETED)
+    own = Annotation.objects.filter(item=OuterRef("pk")).values("item").annotate(n=Count("*"))
     counts = items.aggregate(
-        all=Count("pk"), labelled=Count("label"), golden=Count("pk", filter=Q(gold=True))
+        all=Count("*"),
+        labelled=Count("label"),
+        golden=Count("pk", filter=Q(gold=True)),
+        annotated=Sum(Subquery(own.values("n")), default=0),
     )
+    comments = project.comments.filter(Exists(items.filter(pk=OuterRef("item"))))
     return Loss(
         counts["all"],
         counts["labelled"],
         counts["golden"],
-        Annotation.objects.filter(item__in=items.values("pk")).count(),
-        Comment.objects.filter(item__in=items.values("pk")).count(),
+        int(counts["annotated"]),
+        comments.count(),
     )
 
 

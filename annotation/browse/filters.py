@@ -11,12 +11,12 @@ from django.db.models.lookups import Exact, GreaterThanOrEqual, IsNull, LessThan
 from rest_framework import serializers
 
 from annotation.browse import search
-from annotation.browse.lookups import HasSpan, HasWords, unindexed
+from annotation.imports.options import clean_interest
+from annotation.lookups import HasSpan, HasWords, unindexed
 from annotation.models import Annotation, Assignment, Comment, Item, Project, Reason
 from annotation.models.items import SHARED
+from foundation.api import IdField
 from foundation.errors import Refused
-
-LARGEST_ID = 2**63 - 1
 
 
 class Sort(NamedTuple):
@@ -56,9 +56,7 @@ class ItemFilterSerializer(serializers.Serializer):
     term = _text("A whole term of the label, or of the pre-label until then.")
     industry = _text("An industry's code.", 12)
     interest = _text("A page's interest.")
-    annotator = serializers.IntegerField(
-        required=False, min_value=1, max_value=LARGEST_ID, help_text="A user's id."
-    )
+    annotator = IdField(required=False, help_text="A user's id.")
     min_confidence = serializers.FloatField(required=False, min_value=0, max_value=1)
     max_confidence = serializers.FloatField(required=False, min_value=0, max_value=1)
     reason = serializers.ChoiceField(Reason.choices, required=False)
@@ -67,6 +65,9 @@ class ItemFilterSerializer(serializers.Serializer):
     skipped = serializers.BooleanField(required=False)
     gold = serializers.BooleanField(required=False)
     sort = serializers.ChoiceField(list(SORTS), required=False)
+
+    def validate_interest(self, interest: str) -> str:
+        return clean_interest(interest)
 
 
 def parse(params: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,7 +2,7 @@ from datetime import timedelta
 from typing import Any
 
 from annotation.browse import bulk, search
-from annotation.models import Project
+from annotation.projects import project_of
 from jobs.queueing import enqueue
 from jobs.registry import handler
 from jobs.running import Run
@@ -13,7 +13,7 @@ SETTLING = timedelta(seconds=30)
 
 @handler("annotation.bulk", "Change many items")
 def change_items(run: Run) -> dict[str, Any]:
-    return bulk.run(Project.objects.get(pk=run.project_id), bulk.Order(**run.args), run.progress)
+    return bulk.run(project_of(run), bulk.Order(**run.args), run.progress)
 
 
 @handler("annotation.unindexed", "Look for items to index", "quick", every=timedelta(minutes=1))

@@ -11,9 +11,10 @@ from typing import Any, NamedTuple
 from django.db.models import Exists, F, Field, Func, OuterRef, QuerySet, Value
 from django.db.models.lookups import GreaterThan, GreaterThanOrEqual, LessThan, LessThanOrEqual
 
-from annotation.browse.filters import LARGEST_ID, Selection, Sort
-from annotation.browse.lookups import unindexed
+from annotation.browse.filters import Selection, Sort
+from annotation.lookups import unindexed
 from annotation.models import Comment, Item
+from foundation.api import LARGEST_ID
 from foundation.errors import Refused
 
 # Most filters fill a page from the first stretch, which is cheap to mark out.

@@ -13,7 +13,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
-from annotation.browse.lookups import HasWords
+from annotation.lookups import HasWords
 from annotation.models import Item, Project, SearchSlice
 from foundation.bulk import insert, write_batches
 

@@ -5,10 +5,10 @@ from typing import Any
 from rest_framework import serializers
 
 from annotation.browse.bulk import ACTIONS, AT_ONCE
-from annotation.browse.filters import LARGEST_ID, ItemFilterSerializer
+from annotation.browse.filters import ItemFilterSerializer
 from annotation.models import Deletion
 from annotation.review.serializers import HistoryAnnotationSerializer, ItemCommentSerializer
-from foundation.api import Pages
+from foundation.api import IdField, Pages
 
 
 class ItemPagingSerializer(serializers.Serializer):
@@ -59,11 +59,7 @@ class ItemCountSerializer(serializers.Serializer):
 
 
 class ItemChoiceSerializer(serializers.Serializer):
-    ids = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
-        max_length=AT_ONCE,
-        required=False,
-    )
+    ids = serializers.ListField(child=IdField(), max_length=AT_ONCE, required=False)
     filter = ItemFilterSerializer(required=False, help_text="`{}` chooses every item.")
 
     def validate(self, fields: dict[str, Any]) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from annotation.models import Assignment, Item, Project, Reason, Role
 from annotation.review.cases import Case
 from annotation.team.members import workers_of
 from foundation.api import Pages
+from foundation.pages import asked_id
 from jobs.models import Job
 
 # Up to about this many items, counting a filter's matches is quick enough to do unasked.
@@ -72,10 +73,8 @@ def items(request: HttpRequest, project: Project) -> HttpResponse:
 
 def _changes(request: HttpRequest, project: Project) -> list[Job]:
     """The job that the last bulk action started, if the address names one."""
-    pk = request.GET.get("job", "")
-    if not pk.isdecimal() or len(pk) > 18:
-        return []
-    return list(jobs_of(project).filter(name="annotation.bulk", pk=int(pk)))
+    pk = asked_id(request, "job")
+    return list(jobs_of(project).filter(name="annotation.bulk", pk=pk)) if pk else []
 
 
 @project_page(Role.REVIEWER)

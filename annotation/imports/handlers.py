@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from annotation.imports import categories, runs, work
-from annotation.models import Project
+from annotation.projects import project_of
 from jobs.registry import handler, on_finish
 from jobs.running import Run
 
@@ -16,6 +16,6 @@ def tidy(run: Run) -> None:
 
 @handler(categories.MOVE_JOB, "Move a category's titles to its industry")
 def move_category(run: Run) -> dict[str, str]:
-    project = Project.objects.get(pk=run.project_id)
+    project = project_of(run)
     moved = categories.move_titles(project, run.args["name"], run.args["before"], run.progress)
     return {"message": f"Moved {moved:,} titles of “{run.args['name']}”."}

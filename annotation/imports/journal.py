@@ -9,6 +9,7 @@ from django.db import connection, models
 
 from annotation.models import ImportBatch, ImportProblem, ImportRun
 from foundation import bulk
+from foundation.errors import storable
 
 KINDS = ("items", "labels", "products")
 MOST_PROBLEMS = 100_000
@@ -59,13 +60,8 @@ def report(run: ImportRun, problems: Sequence[Problem]) -> None:
     """List problems for the user. Past the limit they are only counted."""
     if problems:
         room = max(0, MOST_PROBLEMS - run.problems.count())
-        rows = [(run.pk, *map(printable, problem)) for problem in problems[:room]]
+        rows = [(run.pk, *map(storable, problem)) for problem in problems[:room]]
         bulk.insert(ImportProblem, ["run_id", "file", "place", "reason"], rows)
-
-
-def printable(text: str) -> str:
-    """A message may quote the very characters that the database refuses."""
-    return text.replace("\0", "").encode(errors="replace").decode()
 
 
 def insert(model: type[models.Model], columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> int:

@@ -12,10 +12,9 @@ from annotation.formats.detect import Shape, shape_of
 from annotation.formats.pages import Unreadable
 from annotation.formats.rows import Problem
 from annotation.imports import staging, uploads
-from annotation.imports.journal import printable
 from annotation.imports.options import Options
 from annotation.models import ImportRun
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 
 SHOWN_ROWS = 10
 SHOWN_PAGES = 3
@@ -48,7 +47,7 @@ def preview(run: ImportRun) -> Preview:
         seen.header, seen.error = error.header, str(error)
     except Refused as error:
         seen.error = str(error)
-    return replace(seen, error=printable(seen.error), header=list(map(printable, seen.header)))
+    return replace(seen, error=storable(seen.error), header=list(map(storable, seen.header)))
 
 
 def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
@@ -66,13 +65,13 @@ def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
     bad = [row for row in rows if isinstance(row, Problem)]
     seen.file, seen.format = source.name, reading.format
     seen.header = reading.header
-    seen.columns = {name: printable(column) for name, column in reading.columns.items()}
+    seen.columns = {name: storable(column) for name, column in reading.columns.items()}
     seen.checked, seen.refused = len(rows), len(bad)
     seen.has_labels = any(row.label for row in good)
     seen.rows = [_shown(row) for row in good[:SHOWN_ROWS]]
     first_lines = {reason: line for line, reason in reversed(bad)}
     seen.problems = [
-        {"place": f"{reading.unit} {line}", "reason": printable(reason)}
+        {"place": f"{reading.unit} {line}", "reason": storable(reason)}
         for reason, line in sorted(first_lines.items(), key=lambda each: each[1])[:5]
     ]
     # A name that first appears further down is known from the last try at the same file.
@@ -99,10 +98,10 @@ def _pages(run: ImportRun, options: Options, seen: Preview) -> None:
     seen.format = "web pages"
     for page in islice(staging.pages_of(run, options, Counter(), lambda *_: None), SHOWN_PAGES):
         seen.checked += 1
-        place = printable(f"{page.file} {page.place}".strip())
+        place = storable(f"{page.file} {page.place}".strip())
         if isinstance(page, Unreadable):
             seen.refused += 1
-            seen.problems.append({"place": place, "reason": printable(page.reason)})
+            seen.problems.append({"place": place, "reason": storable(page.reason)})
         else:
             nodes = len(orjson.loads(page.nodes))
             row = {"text": page.name, "interest": page.interest, "nodes": nodes}

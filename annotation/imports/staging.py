@@ -19,7 +19,7 @@ from annotation.imports.options import NO_INTEREST, Industries, Options, clean_i
 from annotation.labels import Value, node_value
 from annotation.models import ImportRun, Item, Project
 from foundation.batching import batches
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 
 Progress = Callable[[float, str], None]
 
@@ -190,7 +190,7 @@ def staged_page(page: PageRow, interest: str) -> StagedPage:
         page.name,
         Item.digest_of(nodes),
         clean_interest(page.interest) or interest or NO_INTEREST,
-        journal.printable(page.source_id),
+        storable(page.source_id),
         page.url,
         nodes.decode(),
         journal.encode(page.locators).decode(),

@@ -14,9 +14,8 @@ from annotation.formats import limits
 from annotation.formats.detect import Shape, shape_of
 from annotation.formats.pages import holds_pages
 from annotation.formats.sources import Source, check_size, is_clutter, load, unpack
-from annotation.imports.journal import printable
 from annotation.models import ImportRun, Project
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 
 Upload = Path | Source | File
 
@@ -35,7 +34,7 @@ def store(upload: Upload) -> tuple[str, str]:
     with tempfile.TemporaryFile() as stream:
         with zipfile.ZipFile(stream, "w", strict_timestamps=False) as archive:
             for path in _files_in(upload):
-                archive.write(path, printable(str(path.relative_to(upload))))
+                archive.write(path, storable(str(path.relative_to(upload))))
                 check_size(upload.name, stream.tell())
         packed = File(stream)
         packed.size = stream.tell()
@@ -43,7 +42,7 @@ def store(upload: Upload) -> tuple[str, str]:
 
 
 def _save(name: str, file: File) -> tuple[str, str]:
-    name = printable(name)[: limits.MAX_NAME_CHARACTERS]
+    name = storable(name)[: limits.MAX_NAME_CHARACTERS]
     check_size(name, file.size)
     return name, default_storage.save(f"imports/{uuid.uuid4().hex}", file)
 

@@ -71,7 +71,7 @@ def _draft(run: ImportRun) -> dict[str, Any]:
 
 @project_page(Role.ADMIN)
 def category_list(request: HttpRequest, project: Project) -> HttpResponse:
-    search = request.GET.get("q", "").replace("\0", "").strip()
+    search = request.GET.get("q", "").strip()
     rows = project.categories.filter(name__icontains=search)
     unplaced = categories.unplaced(project)
     return show(

@@ -21,7 +21,7 @@ from annotation.imports.pages import PageAdder
 from annotation.imports.titles import TitleAdder
 from annotation.models import ImportBatch, ImportRun, Project
 from foundation.bulk import write_batches
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 from jobs.models import Job
 from jobs.queueing import enqueue
 from jobs.registry import handlers
@@ -86,7 +86,7 @@ def _read(run: ImportRun, job: Run) -> None:
         if not run.counts.get("rows"):
             raise Refused(f"{run.name} holds no {run.project.kind}.")
     except Refused as error:
-        run.error = journal.printable(str(error))
+        run.error = storable(str(error))
     state = State.UNDOING if run.error else State.ADDING
     _move(run, state, "sources", "counts", "notes", "unknown_labels", "error")
 

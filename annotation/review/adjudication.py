@@ -89,6 +89,7 @@ def send_back(answer: Annotation, reviewer: User, text: str) -> Comment:
         item.reason, item.priority = Reason.SENT_BACK, queue.SENT_BACK
         item.reason_detail = f"{reviewer.username}: {text}"
         item.save()
+        queue.changed([item.project_id])  # it may have a free place, and has moved up
         expires = timezone.now() + SENT_BACK_LEASE
         assignments.lease(item, annotator, prelabel=answer.value, expires=expires)
         return item.comments.create(

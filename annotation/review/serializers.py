@@ -4,9 +4,9 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation.browse.filters import LARGEST_ID
 from annotation.models import Annotation, Comment
 from annotation.review.agreement import Agreement, Score
+from foundation.api import IdField
 
 LONGEST_COMMENT = 2000
 
@@ -42,22 +42,21 @@ class ItemCommentSerializer(serializers.ModelSerializer):
 
 
 class PickSerializer(serializers.Serializer):
-    annotation = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
-    seen = serializers.IntegerField(
+    annotation = IdField()
+    seen = IdField(
         min_value=0,
-        max_value=LARGEST_ID,
         required=False,
         help_text="The newest annotation that you saw. If there is a newer answer, you get 409.",
     )
 
 
 class SendBackSerializer(serializers.Serializer):
-    annotation = serializers.IntegerField(min_value=1, max_value=LARGEST_ID)
+    annotation = IdField()
     comment = serializers.CharField(max_length=LONGEST_COMMENT)
 
 
 class ReviewCursorSerializer(serializers.Serializer):
-    after = serializers.IntegerField(min_value=0, max_value=LARGEST_ID, default=0)
+    after = IdField(min_value=0, default=0)
 
 
 class AgreementScoreSerializer(serializers.Serializer):

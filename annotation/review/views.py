@@ -9,20 +9,16 @@ from annotation.models import Item, Project, Role
 from annotation.review import adjudication, samples
 from annotation.review.cases import Case
 from annotation.review.serializers import agreement_fields
+from foundation.pages import asked_id
 
 UPCOMING = 8
 PAIRS_SHOWN = 15
 
 
-def _id(request: HttpRequest, name: str) -> int:
-    value = request.GET.get(name, "")
-    return int(value) if value.isdecimal() and len(value) < 19 else 0
-
-
 @project_page(Role.REVIEWER)
 def review(request: HttpRequest, project: Project) -> HttpResponse:
     """Show `?item`, or else the first waiting item past `?after`, going round at the end."""
-    chosen, after = _id(request, "item"), _id(request, "after")
+    chosen, after = asked_id(request, "item"), asked_id(request, "after")
     items = adjudication.waiting(project, chosen or after, UPCOMING + 1)
     if chosen:
         items.insert(0, get_object_or_404(Item.objects, project=project, pk=chosen))

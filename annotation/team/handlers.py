@@ -1,4 +1,5 @@
 from annotation.models import Project
+from annotation.projects import project_of
 from annotation.team import removal, vocabulary
 from jobs.registry import handler
 from jobs.running import Run
@@ -6,7 +7,7 @@ from jobs.running import Run
 
 @handler("annotation.note_covers", "Note that earlier labels predate a new type")
 def note_covers(run: Run) -> None:
-    vocabulary.note_covers(Project.objects.get(pk=run.project_id), **run.args)
+    vocabulary.note_covers(project_of(run), **run.args)
 
 
 @handler("annotation.purge", "Delete a project")

@@ -71,24 +71,28 @@ def set_role(actor: User, membership: Membership, role: Role) -> None:
     _keep_an_admin(actor, membership)
     membership.role = role
     membership.save(update_fields=["role"])
+    if role != Role.ADMIN:
+        links.withdraw(membership.user)
 
 
 def set_active(actor: User, membership: Membership, active: bool) -> None:
     check_care(actor, membership.user)
     people.set_active(membership.user, active)
     if not active:
-        _release_items(membership.project, membership.user)
+        _release(membership.user.assignments.all())
 
 
 def remove(actor: User, membership: Membership) -> None:
     """Take someone off the project. Their labels stay, and the items in their hands go back."""
     _keep_an_admin(actor, membership)
-    membership.delete()
-    _release_items(membership.project, membership.user)
+    with transaction.atomic():
+        membership.delete()
+        links.withdraw(membership.user)
+    _release(membership.user.assignments.filter(project=membership.project_id))
 
 
-def _release_items(project: Project, user: User) -> None:
-    for assignment in user.assignments.filter(project=project, state=Assignment.State.LEASED):
+def _release(own: QuerySet[Assignment]) -> None:
+    for assignment in own.filter(state=Assignment.State.LEASED):
         assignments.give_back(assignment)
 
 

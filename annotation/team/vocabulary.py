@@ -4,9 +4,9 @@ from typing import Any
 
 from django.db import IntegrityError, transaction
 
-from annotation.browse.lookups import HasSpan
 from annotation.codes import NO_INDUSTRY
 from annotation.colors import CODE
+from annotation.lookups import HasSpan
 from annotation.models import Industry, Item, Project, TermType
 from foundation.bulk import write_batches
 from foundation.errors import Conflict, Refused

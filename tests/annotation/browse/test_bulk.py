@@ -169,3 +169,21 @@ def test_a_pages_history_names_its_nodes(page_project, rui, as_user):
     item = add_page(page_project, label={"nodes": [3, 5], "off_topic": False})
     page = as_user(rui).get(f"/projects/{page_project.pk}/items/{item.pk}/").text
     assert "Water bottle · Rain jacket" in page
+
+
+def test_a_misspelt_filter_in_a_form_deletes_nothing(project, ada, as_user):
+    add_title(project, "Acme Mug")
+    fields = {"action": "delete", "filter.query": "desk"}
+    response = as_user(ada).post(f"/api/projects/{project.pk}/items/bulk/", fields, "multipart")
+    assert (response.status_code, project.items.count()) == (415, 1)
+
+
+def test_the_statement_counts_the_comments_of_the_chosen_items_alone(project, act, ada, as_user):
+    items = [add_title(project, text) for text in ("Acme Mug", "Acme Cup", "Oak Desk")]
+    for item in (*items, items[0]):
+        item.comments.create(project=project, author=ada)
+    act("delete", items[1])
+    url = f"/api/projects/{project.pk}/deletions/preview/"
+    loss = as_user(ada).post(url, {"filter": {"q": "acme"}}).json()
+    assert loss == {"items": 1, "labelled": 0, "gold": 0, "annotations": 0, "comments": 2}
+    assert not any(as_user(ada).post(url, {"ids": []}).json().values())

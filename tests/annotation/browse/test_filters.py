@@ -108,3 +108,8 @@ def test_filters_are_described_in_words(ana):
     assert describe({"q": "mug", "annotator": ana.pk, "max_confidence": "0.5", "gold": "0"}) == (
         "holding “mug”, worked on by ana, with a confidence of 50% or less, not gold"
     )
+
+
+def test_an_interest_is_found_however_it_is_typed(page_project):
+    page = add_page(page_project, interest="home brewing")
+    assert list(filter_items(page_project, {"interest": "Home  Brewing"})) == [page]

@@ -5,7 +5,7 @@ import pytest
 from annotation import answers, assignments
 from annotation.labels import node_value
 from annotation.models import Item, Reason
-from annotation.review import comparison
+from annotation.review import adjudication, comparison
 from tests.factories import add_page, add_title, spans
 
 TEXT = "Acme Red Mug"
@@ -128,3 +128,15 @@ def test_sending_back_again_takes_back_the_place_that_was_let_go(project, disput
     dispute.post("send-back", annotation=dispute.bens.pk, comment="Please do.")
     project.refresh_from_db()
     assert (len(assignments.take(project, ada)), len(assignments.take(project, ben))) == (0, 1)
+
+
+def test_a_half_answered_item_that_is_sent_back_still_reaches_its_second_annotator(
+    project, shared_items, answer, ana, ben, rui
+):
+    add_title(project, "Oak Desk", quantity=999)
+    item = add_title(project, TEXT)
+    answer(project, ben, {"spans": []})
+    answer(project, ana, {"spans": []})
+    adjudication.send_back(answer(project, ana, ANAS), rui, "Look again.")
+    project.refresh_from_db()
+    assert [lease.item for lease in assignments.take(project, ben)] == [item]

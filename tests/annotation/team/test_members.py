@@ -4,7 +4,7 @@ from django.contrib.auth.models import User
 from annotation import answers, assignments
 from annotation.models import Project, Role
 from annotation.team import members
-from tests.factories import add_title, spans
+from tests.factories import add_page, add_title, spans
 
 
 @pytest.fixture
@@ -72,3 +72,24 @@ def test_an_admin_adds_only_people_from_her_own_projects(project, url, ada, ana,
     assert as_user(ada).post(url(), {"username": "otto", "role": "admin"}).status_code == 400
     assert as_user(ada).post(url(), {"username": "ANA", "role": "reviewer"}).status_code == 201
     assert [row["username"] for row in as_user(ada).get(url()).json()["results"]] == ["ada", "ana"]
+
+
+@pytest.mark.parametrize("change", [None, {"role": "reviewer"}, {"is_active": False}])
+def test_an_admin_who_goes_cannot_come_back_by_a_reset_link_that_they_made(
+    url, ada, member, as_user, client, change
+):
+    other = member("alan", Role.ADMIN)
+    link = as_user(other).post(url(ada) + "reset/").json()["url"]
+    assert client.get(link).status_code == 200
+    as_user(ada).patch(url(other), change) if change else as_user(ada).delete(url(other))
+    assert client.get(link).status_code == 404
+
+
+def test_deactivation_frees_the_items_in_hand_in_every_project(
+    page_project, url, ada, ana, as_user
+):
+    item = add_page(page_project)
+    assignments.take(page_project, ana)
+    as_user(ada).patch(url(ana), {"is_active": False})
+    page_project.refresh_from_db()
+    assert assignments.take(page_project, ada)[0].item == item

@@ -1,10 +1,15 @@
 import pytest
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from accounts import people
 from annotation import answers, assignments, projects
 from annotation.codes import TERM_TYPES
-from annotation.models import Annotation, Item, Project
+from annotation.imports import uploads
+from annotation.models import Annotation, ImportRun, Item, Project
 from annotation.team import guidelines, removal
+from jobs import leases
+from jobs.queueing import enqueue
 from tests.factories import add_title, spans
 
 MUG = spans("Acme Mug", BN="Acme", PC="Mug")
@@ -133,3 +138,20 @@ def test_a_higher_layer_can_hold_a_deletion_back(api, ada, as_user, monkeypatch)
     monkeypatch.setattr(removal, "_objections", [lambda project: "Workers are owed money."])
     response = as_user(ada).post(f"{api}delete/", {"name": "Shop"})
     assert response.json()["error"]["message"] == "Workers are owed money."
+
+
+def test_a_refused_deletion_leaves_the_waiting_jobs_alone(project, api, ada, as_user):
+    enqueue("annotation.fetch", project.pk)
+    leases.claim(leases.due())
+    waiting = enqueue("annotation.fetch", project.pk)
+    assert "is running" in as_user(ada).post(f"{api}delete/", {"name": "Shop"}).text
+    waiting.refresh_from_db()
+    assert waiting.state == "queued"
+
+
+def test_a_deleted_project_leaves_no_upload_behind(project, api, ada, as_user):
+    name, place = uploads.store(SimpleUploadedFile("shop.csv", b"title\nOak Desk\n"))
+    ImportRun.objects.create(project=project, uploads=[(name, place)])
+    assert default_storage.exists(place)
+    as_user(ada).post(f"{api}delete/", {"name": "Shop"})
+    assert not default_storage.exists(place)
