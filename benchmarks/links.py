@@ -1,7 +1,7 @@
 """The linker's precision and recall, and its speed beside spaCy's PhraseMatcher.
 
     python -m benchmarks.links accuracy [--part dev] [--mistakes]
-    python -m benchmarks.links speed [--data DIR]      # needs the `bench` extra
+    python -m benchmarks.links speed [--data DIR] [--noun-phrases]      # needs the `bench` extra
 
 benchmarks/labels/README.md describes the model-labelled sentences.
 """
@@ -68,7 +68,9 @@ def accuracy(part: str, mistakes: bool) -> None:
     print(f"linking every term: {naive_right / naive_made:.1%} of links fall on a product mention")
 
 
-def large_dictionary(data: Path, size: int) -> list[tuple[str, str, str]]:
+def large_dictionary(
+    data: Path, size: int, noun_phrases: bool = False
+) -> list[tuple[str, str, str]]:
     """Every labelled term of the title sets, filled up with runs of words from real titles."""
     terms = {}
     for path in sorted((data / "titles").glob("*.jsonl")):
@@ -83,7 +85,7 @@ def large_dictionary(data: Path, size: int) -> list[tuple[str, str, str]]:
         words = rng.choice(titles)
         start = rng.randrange(len(words))
         run = words[start : start + rng.randint(2, 8)]
-        if len(run) > 1 and SMALL_WORDS.isdisjoint((run[0], run[-1])):
+        if len(run) > 1 and (not noun_phrases or SMALL_WORDS.isdisjoint((run[0], run[-1]))):
             text = " ".join(run)
             terms.setdefault(fold(text), (text, rng.choice(["PI", "PF", "PC", "PL"]), "CE"))
     return list(terms.values())
@@ -112,11 +114,12 @@ def seconds(work: Callable[[], object]) -> float:
 @main.command()
 @click.option("--data", type=Path, default="../shared/data")
 @click.option("--terms", "size", default=500_000)
-def speed(data: Path, size: int) -> None:
+@click.option("--noun-phrases", is_flag=True, help="No filler starts or ends with a function word.")
+def speed(data: Path, size: int, noun_phrases: bool) -> None:
     import spacy
     from spacy.matcher import PhraseMatcher
 
-    terms = large_dictionary(data, size)
+    terms = large_dictionary(data, size, noun_phrases)
     start = time.process_time()
     url = "https://shop.example/search?q={query}"
     lexicon = Lexicon((fold(text), Sense(label, industry, url)) for text, label, industry in terms)

@@ -17,7 +17,7 @@ from termbase import offers
 from termbase.dictionaries import dictionary_of, rows_for_texts
 from termbase.linker import insertion
 from termbase.linker.insertion import Link, Rules, Skipped
-from termbase.linker.lexicon import NEVER_ALONE, Lexicon, Sense
+from termbase.linker.lexicon import NEVER_ALONE, Lexicon, Sense, without_possessives
 from termbase.linker.markup import Document
 from termbase.linker.mentions import Mention
 from termbase.matcher import fold
@@ -59,7 +59,8 @@ def link(project: Project, content: str, is_html: bool, industry: str | None = N
 
 def _lexicon(project: Project, text: str) -> Lexicon:
     fields = ("pk", "key", "type", "industry", "url", "merged_into__url")
-    rows = sorted(rows_for_texts(dictionary_of(project), [text], *fields))
+    texts = {text, without_possessives(text)}
+    rows = sorted(rows_for_texts(dictionary_of(project), texts, *fields))
     return Lexicon(
         (key, Sense(label, industry, url or main_url or ""))
         for _, key, label, industry, url, main_url in rows

@@ -19,12 +19,13 @@ from termbase.linker.doubts import (
     is_verb,
     speaks_of_shopping,
 )
-from termbase.linker.lexicon import NAMES, NEVER_ALONE, Lexicon, Part, Sense
+from termbase.linker.lexicon import NAMES, NEVER_ALONE, Lexicon, Part, Sense, without_possessives
 from termbase.matcher import Match
 
 _NEVER_JOINED = frozenset({"OF", "FT"})
 _LONGEST = 12  # terms in one mention
 _NEAR = 160  # characters: about a sentence to each side
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")  # it ends a paragraph of plain text
 _GLUED_BEFORE = re.compile(r"(?:\w[-./@=\\]|[_#@\xad\u200d])\Z")
 _GLUED_AFTER = re.compile(r"[-.@=\\]\w|[_\xad\u200d]")
 
@@ -45,9 +46,10 @@ def find_mentions(
     text: str, lexicon: Lexicon, industry: str = NO_INDUSTRY, blocked: frozenset[str] = frozenset()
 ) -> list[Mention]:
     """Every mention in order, the doubtful ones included."""
+    bare = without_possessives(text, lexicon.possessives)
     mentions = [
         mention
-        for run in _runs(text, lexicon.matcher.scan(text), blocked)
+        for run in _runs(bare, lexicon.matcher.scan(bare), blocked)
         for mention in _read_run(text, run, lexicon, industry)
     ]
     sure = [part for mention in mentions if not mention.doubt for part in mention.parts]
@@ -77,6 +79,7 @@ def _runs(
             len(run) == _LONGEST
             or start - previous_end > 24
             or text[previous_end:start].strip(" \t\r\n\xa0®™")
+            or _BLANK_LINE.search(text, previous_end, start)
         ):
             if anchored:
                 yield run

@@ -117,3 +117,10 @@ def test_the_redirect_counts_clicks_and_leads_only_to_stored_targets(shop, link,
     assert list(TermClicks.objects.values_list("key", "counted")) == [("table saw", 2)]
     assert client.get(f"/go/{'0' * 20}/").status_code == 404
     assert link(linked.json()["html"]).json()["links"] == []
+
+
+def test_a_name_in_the_possessive_is_linked_once(accepted, link):
+    accepted("North Face", "BN", url="https://s.example/north-face")
+    html = link("<p>We like North Face&rsquo;s tents.</p>").json()["html"]
+    assert 'rel="sponsored">North Face</a>&rsquo;s tents' in html
+    assert link(html).json()["html"] == html

@@ -21,6 +21,8 @@ LEXICON = Lexicon(
         ("macbook", "PL", "CE"),
         ("sharp", "BN", "CE"),
         ("weber", "BN", "HG"),
+        ("joe", "BN"),
+        ("trader joe's", "ME"),
     ]
 )
 
@@ -39,6 +41,9 @@ def sure(text, industry="na"):
         ("a blender, a kettle", ["blender", "kettle"]),
         ("Ryobi saw record sales", ["Ryobi"]),
         ("a sharp kettle", ["kettle"]),
+        ("Ryobi's cordless drill, RYOBI’S fame", ["Ryobi's cordless drill", "RYOBI"]),
+        ("At (Trader Joe’s), Apple's MacBook", ["Trader Joe’s", "Apple's MacBook"]),
+        ("Ryobi\nblender\n\nkettle", ["Ryobi\nblender", "kettle"]),
     ],
 )
 def test_adjacent_terms_join_into_one_mention(text, mentions):
@@ -53,6 +58,7 @@ def test_adjacent_terms_join_into_one_mention(text, mentions):
         "Apple pie is easy.",
         "You know the drill.",
         "Max Weber wrote it.",
+        "Max Weber's essay on the apple's skin",
         "It is black and cordless.",
     ],
 )
