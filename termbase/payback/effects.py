@@ -14,7 +14,6 @@ MIN_WEEKS_BEFORE = 3
 MIN_WEEKS_AFTER = 2
 MIN_OTHER_TERMS = 5
 MIN_CLICKS = 30
-_Z = 1.96
 
 Series = Mapping[int, int]
 """Clicks by week."""
@@ -46,6 +45,7 @@ class _Trend(NamedTuple):
     variance: float  # of the sum of the shares
     dispersion: float  # how many times noisier than Poisson a term's clicks are
     drift: float  # the relative variance of one term's growth
+    reach: float  # how many standard errors make a 95% interval
 
 
 class ClickLog:
@@ -65,7 +65,7 @@ class ClickLog:
             if term in self.clicks:
                 cohorts[self.added[term]].append(self.clicks[term])
         weekly: defaultdict[int, float] = defaultdict(float)
-        deviation, measured, seen = 0.0, 0, 0
+        margin, measured, seen = 0.0, 0, 0
         lacking = "None of its terms has clicks."
         for week, cohort in cohorts.items():
             if week not in self._trends:
@@ -79,14 +79,14 @@ class ClickLog:
             for later, share in trend.shares.items():
                 weekly[later] += sum(series.get(later, 0) for series in cohort) - earlier * share
             # Cohorts share the other terms, so their errors are taken to add up in full.
-            deviation += math.sqrt(_variance(pairs, trend))
+            margin += trend.reach * math.sqrt(_variance(pairs, trend))
             measured += len(cohort)
             seen += sum(map(sum, pairs))
         if not measured:
             return Effect(lacking=lacking)
         if seen < MIN_CLICKS:
             return Effect(lacking=f"Its terms have fewer than {MIN_CLICKS} clicks.")
-        return Effect(sorted(weekly.items()), _Z * deviation, measured)
+        return Effect(sorted(weekly.items()), margin, measured)
 
     def _trend(self, week: int) -> _Trend | str:
         before = [each for each in self.weeks if each < week][-WEEKS_BEFORE:]
@@ -105,7 +105,8 @@ class ClickLog:
         if len(pairs) < MIN_OTHER_TERMS or min(earlier, later) < MIN_CLICKS:
             return f"It needs clicks on at least {MIN_OTHER_TERMS} other terms, to show the trend."
         growth = later / earlier
-        squares = sum((a - growth * b) ** 2 for b, a in pairs) * len(pairs) / (len(pairs) - 1)
+        # A popular term pulls the trend towards itself, so each is measured against the rest.
+        squares = sum(((a - growth * b) * earlier / max(earlier - b, 1)) ** 2 for b, a in pairs)
         counting = later + growth**2 * earlier
         return _Trend(
             before,
@@ -113,7 +114,19 @@ class ClickLog:
             variance=max(squares, counting) / earlier**2,
             dispersion=max(squares / counting, 1),
             drift=max(squares - counting, 0) / sum((growth * b) ** 2 for b, _ in pairs),
+            reach=_student_t([b + a for b, a in pairs]),
         )
+
+
+def _student_t(sizes: Sequence[int]) -> float:
+    """The noise is judged from the other terms, of which a few popular ones outweigh the rest.
+
+    The degrees of freedom are therefore Kish's effective number of terms, less one.
+    """
+    from scipy.special import stdtrit
+
+    effective = sum(sizes) ** 2 / sum(size**2 for size in sizes)
+    return float(stdtrit(max(effective, MIN_OTHER_TERMS) - 1, 0.975))
 
 
 def _before_and_after(

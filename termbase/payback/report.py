@@ -12,9 +12,9 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Annotation, Project
-from foundation.bulk import batches
+from foundation.batching import batches
 from jobs.models import Job
-from jobs.queueing import enqueue
+from jobs.queueing import active_or_new
 from termbase.dictionaries import KEYS_PER_QUERY, terms_of
 from termbase.models import BatchCost, PaybackSettings, Term, TermClicks
 from termbase.payback.effects import ClickLog, Effect, break_even
@@ -139,10 +139,7 @@ def report(project: Project) -> Report:
     else:
         measured = chosen.measured or {"weeks": 0, "effects": {}}
         if chosen.measured_at is None or chosen.measured_at < timezone.now() - _FRESH_FOR:
-            jobs = Job.objects.filter(name="termbase.payback", project_id=project.pk)
-            job = jobs.filter(state__in=Job.ACTIVE).first() or enqueue(
-                "termbase.payback", project.pk
-            )
+            job = active_or_new("termbase.payback", project.pk)
     effects = {batch: Effect(*fields) for batch, fields in measured["effects"].items()}
     lines = _lines(project, chosen, effects)
     total = _total(lines, chosen, effects.get(_ALL))

@@ -29,12 +29,18 @@ def test_a_case_small_enough_to_do_by_hand():
 def test_a_known_effect_is_found_within_the_margin():
     found = [(log.effect(ADDED), gain) for log, gain in (simulated(n, 0.5) for n in range(100))]
     assert all(effect.is_clear for effect, _ in found)
-    assert sum(abs(effect.clicks - gain) <= effect.margin for effect, gain in found) >= 88
+    assert sum(abs(effect.clicks - gain) <= effect.margin for effect, gain in found) >= 92
     assert np.mean([effect.clicks / gain for effect, gain in found]) == pytest.approx(1, abs=0.04)
 
 
 def test_a_rising_season_alone_is_no_effect():
-    assert sum(simulated(n, 0)[0].effect(ADDED).is_clear for n in range(100)) <= 12
+    assert sum(simulated(n, 0)[0].effect(ADDED).is_clear for n in range(100)) <= 8
+
+
+def test_few_other_terms_give_a_wider_margin_and_no_more_false_effects():
+    logs = (simulated(n, 0)[0] for n in range(500))
+    few = (ClickLog(dict(list(log.clicks.items())[:28]), ADDED) for log in logs)
+    assert sum(log.effect(ADDED).is_clear for log in few) <= 35
 
 
 def test_terms_that_were_added_meanwhile_do_not_set_the_trend():
