@@ -27,7 +27,7 @@ def add_products(project: Any, data: Path, count: int) -> None:
     from django.db import transaction
 
     from annotation.models import Item, Product
-    from foundation.bulk import batches
+    from foundation.batching import batches
 
     with (data / "pools" / "pricerunner.csv").open(encoding="utf-8", newline="") as stream:
         titles = [row["Product Title"] for row in csv.DictReader(stream)]
@@ -53,7 +53,11 @@ def measure(data: Path, size: int, products: int) -> None:
 
     user = User.objects.create_superuser("admin")
     project = projects.create("Large", "titles")
-    terms = [editing.NewTerm(*term) for term in large_dictionary(data, size) if len(term[0]) < 200]
+    terms = [
+        editing.NewTerm(*term)
+        for term in large_dictionary(data, size, noun_phrases=True)
+        if len(term[0]) < 200
+    ]
     once(f"adding {len(terms):,} terms", lambda: editing.add_terms(project, terms, user))
     once("building the whole matcher", lambda: dictionaries.matcher_for(project))
     add_products(project, data, products)
@@ -73,7 +77,7 @@ def measure(data: Path, size: int, products: int) -> None:
         ("spellings", "get", "spellings", [], {}),
         ("hint", "get", "api-hint", [], {"text": "samsung"}),
         ("edit", "patch", "api-term", [term], {"type": "BN"}),
-        ("retire", "post", "api-actions", [], {"ids": [term], "term_action": "retire"}),
+        ("retire", "post", "api-actions", [], {"ids": [term], "action": "retire"}),
         ("links page", "get", "links", [], {}),
         ("link 100 kB, with offers", "post", "api-link", [], {"content": article}),
     ]

@@ -13,10 +13,11 @@ from annotation import queue
 from annotation.codes import NO_INDUSTRY
 from annotation.labels import spans_of
 from annotation.models import Item, Project, Reason
-from foundation.bulk import batches, insert, write_batches
+from foundation.batching import batches
+from foundation.bulk import insert, write_batches
 from foundation.errors import Refused
 from termbase import history
-from termbase.dictionaries import KEYS_PER_QUERY, dictionary_of, spelled
+from termbase.dictionaries import KEYS_PER_QUERY, dictionary_of, lock, spelled
 from termbase.matcher import fold
 from termbase.models import BatchCost, Dictionary, Evidence, Term
 
@@ -66,7 +67,7 @@ def add_candidates(project: Project, sightings: Iterable[Sighting], source: str 
     added = 0
     for identities in write_batches(groups, _BATCH):
         with transaction.atomic():
-            Dictionary.objects.select_for_update().get(pk=dictionary.pk)
+            lock(dictionary)
             added += _store(
                 dictionary, {each: groups[each].values() for each in identities}, source
             )
@@ -224,7 +225,7 @@ def _return_items(
             role = (
                 f"something to buy for {term.interest}" if term.interest else names.get(term.type)
             )
-            detail = f"The crowd rejected “{term.text}” as {role or term.type}."
+            detail = f"“{term.text}” as {role or term.type}."
             queue.offer([evidence.item_id], Reason.CROWD_REJECTED, queue.CROWD_REJECTED, detail)
             returned.add(evidence.item_id)
 

@@ -9,6 +9,7 @@ COLUMNS = {
     "type": ["label", "term type"],
     "industry": [],
     "url": ["link", "href", "target"],
+    "spelling_of": [],
 }
 
 

@@ -12,7 +12,7 @@ from annotation.models import Project
 from annotation.webhooks.events import emit
 from foundation.bulk import write_batches
 from termbase import history
-from termbase.dictionaries import changed, dictionary_of, spelled
+from termbase.dictionaries import changed, dictionary_of, lock, spelled
 from termbase.models import Dictionary, Term
 
 State = Term.State
@@ -27,6 +27,8 @@ def accept(project: Project, term_ids: Iterable[int], user: User | None) -> int:
     for ids in _batches(term_ids):
         with transaction.atomic():
             rows = _lock(dictionary, ids, allowed)
+            if rows.exists():
+                changed(dictionary)
             rows.filter(accepted_at=None).update(accepted_at=timezone.now())
             count += _decide(rows, State.ACCEPTED, "Accepted", user)
             plain = [_plain_term(claim, user) for claim in rows.exclude(interest="")]
@@ -89,9 +91,12 @@ def _batches(term_ids: Iterable[int]) -> Iterator[list[int]]:
 
 def _lock(dictionary: Dictionary, ids: list[int], allowed: Q) -> QuerySet[Term]:
     """The allowed terms, as a set that stays the same while they change."""
-    changed(dictionary)
+    lock(dictionary)
     rows = dictionary.terms.filter(allowed, pk__in=ids).select_for_update().order_by("pk")
-    return Term.objects.filter(pk__in=list(rows.values_list("pk", flat=True)))
+    states = dict(rows.values_list("pk", "state"))
+    if State.ACCEPTED in states.values():  # any decision on these takes them out
+        changed(dictionary)
+    return Term.objects.filter(pk__in=list(states))
 
 
 def _decide(rows: QuerySet[Term], state: str, text: str, user: User | None, **fields: None) -> int:

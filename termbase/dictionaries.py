@@ -9,7 +9,7 @@ from uuid import UUID, uuid4
 from django.db.models import Q, QuerySet
 
 from annotation.models import Project
-from foundation.bulk import batches
+from foundation.batching import batches
 from foundation.errors import Refused
 from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold, split
 from termbase.models import Dictionary, Sharing, Term
@@ -32,8 +32,16 @@ def terms_of(project: Project) -> QuerySet[Term]:
     return Term.objects.filter(dictionary=dictionary_of(project))
 
 
+def lock(dictionary: Dictionary) -> None:
+    """Make other writers wait until the transaction has ended."""
+    Dictionary.objects.select_for_update(no_key=True).get(pk=dictionary.pk)
+
+
 def changed(dictionary: Dictionary) -> None:
-    """Void cached matchers. Inside a transaction, this also makes other writers wait their turn."""
+    """Note that it matches other texts now, and take the `lock`.
+
+    This is dear: workers rebuild their matchers, and every open title is pre-labelled again.
+    """
     Dictionary.objects.filter(pk=dictionary.pk).update(revision=uuid4())
 
 

@@ -1,6 +1,6 @@
-"""Adding, changing and merging terms, and the block list."""
+"""Adding terms, and changing them."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from django.contrib.auth.models import User
@@ -8,18 +8,19 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from annotation.codes import NO_INDUSTRY
+from annotation.formats.limits import MAX_URL_CHARACTERS
 from annotation.models import Project
 from foundation.bulk import insert, write_batches
 from foundation.errors import Conflict, Refused
 from termbase import decisions, history
+from termbase.blocking import refuse_blocked
 from termbase.columns import Codes
-from termbase.dictionaries import KEYS_PER_QUERY, changed, dictionary_of, spelled
+from termbase.dictionaries import KEYS_PER_QUERY, changed, dictionary_of, lock, spelled
 from termbase.linker.insertion import is_web_url
-from termbase.models import BlockedWord, Dictionary, Evidence, Term
+from termbase.merging import take_over_evidence
+from termbase.models import Dictionary, Term
 
 State = Term.State
-
-MAX_URL_LENGTH = 2000
 
 
 class NewTerm(NamedTuple):
@@ -30,10 +31,10 @@ class NewTerm(NamedTuple):
 
 
 def check_url(url: str) -> str:
-    if url and (not is_web_url(url) or len(url) > MAX_URL_LENGTH):
+    if url and (not is_web_url(url) or len(url) > MAX_URL_CHARACTERS):
         raise Refused(
             f"“{url[:60]}” cannot be a link's target: it must start with http:// or https:// "
-            f"and have at most {MAX_URL_LENGTH:,} characters."
+            f"and have at most {MAX_URL_CHARACTERS:,} characters."
         )
     return url
 
@@ -71,7 +72,7 @@ def add_terms(
     for some in write_batches(map(check, terms), KEYS_PER_QUERY):
         spellings = [spelled(term.text) for term in some]
         with transaction.atomic():
-            changed(dictionary)
+            lock(dictionary)
             added += _add(
                 project, dictionary, list(zip(some, spellings, strict=True)), user, source
             )
@@ -121,6 +122,8 @@ def _add(
         ["text", "key", "head", "variant", "type", "industry", "url", *same],
         ((*spelling.values(), *term[1:], *same.values()) for term, spelling in new.values()),
     )
+    if new:
+        changed(dictionary)
     decisions.announce(project, [term for term, _ in new.values()])
     return len(new) + (decisions.accept(project, undecided, user) if undecided else 0)
 
@@ -130,8 +133,8 @@ def add_term(project: Project, new: NewTerm, user: User) -> Term:
     new, key = checker(project)(new), spelled(new.text)["key"]
     dictionary = dictionary_of(project)
     with transaction.atomic():
-        changed(dictionary)
-        _refuse_blocked(dictionary, key, new.text)
+        lock(dictionary)
+        refuse_blocked(dictionary, key, new.text)
         same = dictionary.terms.filter(key=key, type=new.type, industry=new.industry, interest="")
         if same.filter(state__in=[State.ACCEPTED, State.MERGED]).exists():
             raise Conflict(f"The dictionary has “{new.text}” as {new.type} already.")
@@ -156,7 +159,7 @@ def edit(
     """
     dictionary = dictionary_of(project)
     with transaction.atomic():
-        changed(dictionary)
+        lock(dictionary)
         term = dictionary.terms.get(pk=term.pk)
         old = NewTerm(term.text, term.type, term.industry, term.url)
         given = {"text": text, "type": type, "industry": industry, "url": url}
@@ -165,13 +168,16 @@ def edit(
         if fields["key"] == term.key:
             del fields["variant"]
         else:
-            _refuse_blocked(dictionary, fields["key"], new.text)
+            refuse_blocked(dictionary, fields["key"], new.text)
         twins = dictionary.terms.filter(
             key=fields["key"], type=new.type, industry=new.industry, interest=term.interest
         )
         if twin := twins.exclude(pk=term.pk).first():
             return _yield_to(twin, term, user)
         Term.objects.filter(pk=term.pk).update(**fields)
+        is_matched = term.state in (State.ACCEPTED, State.MERGED)
+        if is_matched and (fields["key"], new.type) != (term.key, term.type):
+            changed(dictionary)
         for name, before in old._asdict().items():
             if fields[name] != before:
                 label = "URL" if name == "url" else name.capitalize()
@@ -190,7 +196,7 @@ def _yield_to(twin: Term, term: Term, user: User | None) -> Term:
             f"({twin.get_state_display().lower()}). Merge the two, or retire this one."
         )
     # As it stood, the candidate was wrong. Keeping it as rejected stops it from coming back.
-    _take_over_evidence(twin, [term.pk])
+    take_over_evidence(twin, [term.pk])
     Term.objects.filter(pk=term.pk).update(
         earlier_state=term.state, state=State.REJECTED, decided_by=user, decided_at=timezone.now()
     )
@@ -204,80 +210,3 @@ def _carry_spellings(term: Term, new: NewTerm) -> None:
         place = {"type": new.type, "industry": new.industry}
         if not term.dictionary.terms.filter(key=spelling.key, interest="", **place).exists():
             Term.objects.filter(pk=spelling.pk).update(**place)
-
-
-def _take_over_evidence(term: Term, others: Sequence[int]) -> None:
-    rows = Evidence.objects.filter(term__in=others).values_list("item", "confidence")
-    insert(Evidence, ["term_id", "item_id", "confidence"], [(term.pk, *row) for row in rows])
-
-
-def merge(project: Project, term: Term, other_ids: Iterable[int], user: User) -> int:
-    """Make other terms spellings of this one. They go on matching for as long as it does."""
-    dictionary = dictionary_of(project)
-    with transaction.atomic():
-        changed(dictionary)
-        plain = dictionary.terms.filter(interest="")
-        if not plain.filter(pk=term.pk, state=State.ACCEPTED).exists():
-            raise Refused(
-                f"“{term.text}” is not in the dictionary. Accept it before merging into it."
-            )
-        others = list(plain.filter(pk__in=other_ids).exclude(pk=term.pk))
-        for other in others:
-            if other.type != term.type:
-                raise Refused(
-                    f"“{other.text}” is of type {other.type}, not {term.type}. "
-                    "Only terms of one type merge."
-                )
-        ids = [other.pk for other in others]
-        Term.objects.filter(merged_into__in=ids).update(merged_into=term)
-        Term.objects.filter(pk__in=ids).update(
-            state=State.MERGED, merged_into=term, decided_by=user, decided_at=timezone.now()
-        )
-        _take_over_evidence(term, ids)
-        history.note(ids, f"Merged into “{term.text}”", user)
-        for other in others:
-            history.note([term.pk], f"Took in the spelling “{other.text}”", user)
-        return len(ids)
-
-
-def unmerge(project: Project, term_ids: Iterable[int], user: User) -> int:
-    """Make merged spellings terms of their own again."""
-    dictionary = dictionary_of(project)
-    with transaction.atomic():
-        changed(dictionary)
-        rows = dictionary.terms.filter(pk__in=term_ids, state=State.MERGED)
-        history.note(rows.values_list("pk", flat=True), "Made a term of its own again", user)
-        rows.filter(accepted_at=None).update(accepted_at=timezone.now())
-        return rows.update(state=State.ACCEPTED, merged_into=None, earlier_state="")
-
-
-def keep_apart(project: Project, term_ids: Iterable[int], user: User) -> int:
-    """Stop suggesting that these terms are spellings of one another."""
-    terms = list(dictionary_of(project).terms.filter(pk__in=term_ids))
-    for term in terms:
-        term.variant = f" {term.key}"  # no other text's variant key starts with a space
-    with transaction.atomic():
-        history.note([term.pk for term in terms], "Kept apart from similar spellings", user)
-        return Term.objects.bulk_update(terms, ["variant"])
-
-
-def block(project: Project, texts: Iterable[str]) -> int:
-    """Keep texts out of candidates and matches. Their terms come back if the block is lifted."""
-    dictionary = dictionary_of(project)
-    rows = [(dictionary.pk, each["text"], each["key"]) for each in map(spelled, texts)]
-    with transaction.atomic():
-        changed(dictionary)
-        before = dictionary.blocked.count()
-        insert(BlockedWord, ["dictionary_id", "text", "key"], rows)
-        return dictionary.blocked.count() - before
-
-
-def unblock(word: BlockedWord) -> None:
-    with transaction.atomic():
-        changed(word.dictionary)
-        word.delete()
-
-
-def _refuse_blocked(dictionary: Dictionary, key: str, text: str) -> None:
-    if dictionary.blocked.filter(key=key).exists():
-        raise Refused(f"“{text}” is on the block list. Take it off the list first.")

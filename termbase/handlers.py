@@ -7,7 +7,7 @@ from django.template.defaultfilters import pluralize
 
 from annotation.formats.sources import Source
 from annotation.imports import uploads
-from annotation.models import Project
+from annotation.projects import project_of
 from foundation.errors import Refused
 from jobs.models import Job
 from jobs.registry import handler, on_finish
@@ -18,10 +18,6 @@ from termbase.models import Term
 from termbase.payback import clicks, report
 
 IMPORT_TERMS, IMPORT_CLICKS = "termbase.import_terms", "termbase.import_clicks"
-
-
-def _project(run: Run) -> Project:
-    return Project.objects.get(pk=run.project_id)
 
 
 def _count(number: int, noun: str) -> str:
@@ -44,13 +40,13 @@ def discard_upload(job: Job) -> None:
 
 @handler("termbase.catalogue", "Update the catalogue")
 def catalogue(run: Run) -> dict[str, Any]:
-    read = pages.refresh(_project(run), lambda share: run.progress(share, "Reading pages"))
+    read = pages.refresh(project_of(run), lambda share: run.progress(share, "Reading pages"))
     return {"message": f"Read {_count(read, 'changed page')}."}
 
 
 @handler("termbase.from_products", "Take terms from products")
 def from_products(run: Run) -> dict[str, Any]:
-    project = _project(run)
+    project = project_of(run)
     run.progress(0, "Reading brands and categories")
     added = products.propose_from_products(project)
     offers.index_products(project, lambda share: run.progress(0.3 + 0.6 * share, "Indexing offers"))
@@ -59,20 +55,21 @@ def from_products(run: Run) -> dict[str, Any]:
 
 @handler(IMPORT_TERMS, "Import terms")
 def import_terms(run: Run) -> dict[str, Any]:
-    project, upload = _project(run), _upload(run)
+    project, upload = project_of(run), _upload(run)
     run.progress(0, f"Checking {upload.name}")
-    terms = exchange.read_terms(project, upload)
+    rows = exchange.read_terms(project, upload)
 
     def with_progress() -> Iterator[editing.NewTerm]:
-        for number, term in enumerate(terms):
+        for number, row in enumerate(rows):
             if number % 5000 == 0:
-                run.progress(number / len(terms), "Adding terms")
-            yield term
+                run.progress(number / len(rows), "Adding terms")
+            yield row.term
 
     user = User.objects.filter(pk=run.args["user"]).first()
     added = editing.add_terms(project, with_progress(), user, Term.Source.FILE)
+    exchange.merge_spellings(project, rows, user)
     message = f"Added {_count(added, 'term')} from {upload.name}."
-    if others := len(terms) - added:
+    if others := len(rows) - added:
         message += (
             f" Passed over {_count(others, 'row')}: already there, blocked, or turned down before."
         )
@@ -81,7 +78,7 @@ def import_terms(run: Run) -> dict[str, Any]:
 
 @handler(IMPORT_CLICKS, "Import clicks")
 def import_clicks(run: Run) -> dict[str, Any]:
-    project, upload = _project(run), _upload(run)
+    project, upload = project_of(run), _upload(run)
     run.progress(0, f"Checking {upload.name}")
     counts = clicks.read_clicks(upload)
     run.progress(0.4, "Storing clicks")
@@ -96,4 +93,4 @@ def import_clicks(run: Run) -> dict[str, Any]:
 @handler("termbase.payback", "Measure payback")
 def payback(run: Run) -> None:
     run.progress(0, "Comparing terms")
-    report.store_measurement(_project(run))
+    report.store_measurement(project_of(run))

@@ -8,7 +8,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from annotation.models import Item, Product, Project
-from foundation.bulk import batches, write_batches
+from foundation.batching import batches
+from foundation.bulk import write_batches
 from termbase.dictionaries import KEYS_PER_QUERY
 from termbase.english import words
 from termbase.linker.insertion import is_web_url

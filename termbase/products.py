@@ -7,7 +7,8 @@ from functools import lru_cache
 
 from annotation.models import Item, Product, Project
 from annotation.spans import Span
-from foundation.bulk import batches, write_batches
+from foundation.batching import batches
+from foundation.bulk import write_batches
 from termbase.candidates import Sighting, add_candidates
 from termbase.dictionaries import KEYS_PER_QUERY, dictionary_of
 from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold

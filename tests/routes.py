@@ -13,7 +13,7 @@ from annotation.team import invitations
 from crowd import batches, simulated, workers
 from jobs.models import Job
 from tagshelf.models import Cycle
-from termbase import editing
+from termbase import blocking, editing
 from termbase.candidates import Sighting, add_candidates
 from termbase.catalogue import entries, pages
 from termbase.models import Term
@@ -85,7 +85,7 @@ def furnish(project, admin, first, second):
     run = import_now(project, [upload], admin)
 
     editing.add_terms(project, [editing.NewTerm(HOSTILE, "BN", "HG")], admin)
-    editing.block(project, [f"{HOSTILE} blocked"])
+    blocking.block(project, [f"{HOSTILE} blocked"])
     add_candidates(
         project, [Sighting(f"{HOSTILE} {n}", "PC", "HG", item.pk, 0.9, n) for n in range(12)]
     )

@@ -1,7 +1,5 @@
 """Shapes that several endpoints share."""
 
-from typing import Any
-
 from django.core.files.uploadedfile import UploadedFile
 from rest_framework import serializers
 from rest_framework.response import Response
@@ -11,11 +9,6 @@ from annotation.imports import uploads
 from foundation.api import validated
 from jobs.queueing import enqueue
 from jobs.serializers import JobSerializer
-
-
-class IdField(serializers.IntegerField):
-    def __init__(self, **options: Any) -> None:
-        super().__init__(min_value=1, max_value=2**63 - 1, **options)
 
 
 class ChangedCountSerializer(serializers.Serializer):

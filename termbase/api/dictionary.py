@@ -7,9 +7,9 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access import ProjectAPI
-from foundation.api import validated
-from termbase import editing, sharing
-from termbase.api.common import ChangedCountSerializer, IdField
+from foundation.api import IdField, validated
+from termbase import blocking, sharing
+from termbase.api.common import ChangedCountSerializer
 from termbase.dictionaries import dictionary_of
 from termbase.models import BlockedWord
 
@@ -40,14 +40,14 @@ class BlockList(ProjectAPI):
     def post(self, request: Request) -> Response:
         """Add to the block list."""
         lines = validated(WordsToBlockSerializer, request.data)["words"].splitlines()
-        return Response({"changed": editing.block(self.project, filter(str.strip, lines))})
+        return Response({"changed": blocking.block(self.project, filter(str.strip, lines))})
 
 
 class BlockedWordDetail(ProjectAPI):
     @extend_schema(responses={204: None})
     def delete(self, request: Request, pk: int) -> Response:
         """Take a text off the block list."""
-        editing.unblock(get_object_or_404(dictionary_of(self.project).blocked, pk=pk))
+        blocking.unblock(get_object_or_404(dictionary_of(self.project).blocked, pk=pk))
         return Response(status=204)
 
 

@@ -11,14 +11,14 @@ from rest_framework.response import Response
 
 from annotation.access import ProjectAPI
 from annotation.exports.responses import download
+from annotation.formats.limits import MAX_URL_CHARACTERS
 from annotation.models import Role
-from foundation.api import validated
+from foundation.api import IdField, validated
 from foundation.errors import Refused
 from jobs.serializers import JobSerializer
-from termbase import candidates, decisions, editing, exchange, search
+from termbase import candidates, decisions, editing, exchange, merging, search
 from termbase.api.common import (
     ChangedCountSerializer,
-    IdField,
     TableUploadSerializer,
     start_import,
 )
@@ -32,8 +32,8 @@ ACTIONS = {
     "retire": decisions.retire,
     "reopen": decisions.reopen,
     "restore": decisions.restore,
-    "unmerge": editing.unmerge,
-    "keep_apart": editing.keep_apart,
+    "unmerge": merging.unmerge,
+    "keep_apart": merging.keep_apart,
 }
 
 
@@ -81,7 +81,7 @@ class TermInputSerializer(serializers.Serializer):
     text = serializers.CharField(max_length=MAX_TERM_LENGTH)
     type = serializers.CharField(max_length=60)
     industry = serializers.CharField(max_length=60, required=False)
-    url = serializers.CharField(max_length=editing.MAX_URL_LENGTH, required=False, allow_blank=True)
+    url = serializers.CharField(max_length=MAX_URL_CHARACTERS, required=False, allow_blank=True)
 
 
 class TermFilterSerializer(serializers.Serializer):
@@ -105,7 +105,7 @@ class TermIdsSerializer(serializers.Serializer):
 
 
 class TermActionSerializer(TermIdsSerializer):
-    term_action = serializers.ChoiceField(list(ACTIONS))
+    action = serializers.ChoiceField(list(ACTIONS))
 
 
 class TermMergeSerializer(TermIdsSerializer):
@@ -181,7 +181,7 @@ class TermActions(ProjectAPI):
     def post(self, request: Request) -> Response:
         """Decide on terms. Those whose state does not allow the action are left as they are."""
         data = validated(TermActionSerializer, request.data)
-        act = ACTIONS[data["term_action"]]
+        act = ACTIONS[data["action"]]
         return Response({"changed": act(self.project, data["ids"], self.user)})
 
 
@@ -191,7 +191,7 @@ class TermMerge(ProjectAPI):
         """Make terms spellings of another term."""
         data = validated(TermMergeSerializer, request.data)
         term = get_object_or_404(terms_of(self.project), pk=data.get("into", data["ids"][0]))
-        return Response({"changed": editing.merge(self.project, term, data["ids"], self.user)})
+        return Response({"changed": merging.merge(self.project, term, data["ids"], self.user)})
 
 
 class TermSpellings(ProjectAPI):

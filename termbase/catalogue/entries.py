@@ -12,6 +12,7 @@ from django.http import Http404
 
 from annotation.models import Item, Project
 from foundation.errors import Refused
+from termbase import editing
 from termbase.catalogue.cleaning import type_key
 from termbase.catalogue.pages import interest_key
 from termbase.dictionaries import dictionary_of, spelled
@@ -187,7 +188,19 @@ def change(
         CatalogueEdit.objects.update_or_create(
             project=project, interest=interest, key=key, defaults=fields
         )
+        if entry.term and entry.state == Term.State.CANDIDATE:
+            _follow_edit(project, user, entry.term, fields)
     return find(project, interest, merge_into or key)
+
+
+def _follow_edit(project: Project, user: User, candidate: Term, fields: dict[str, Any]) -> None:
+    """The crowd should not be paid to judge what a reviewer has since put right."""
+    if fields.get("hidden") or fields.get("merged_into"):
+        unasked = Term.objects.filter(pk=candidate.pk, state=Term.State.CANDIDATE)
+        for term in unasked.select_for_update():  # a batch may be taking it just now
+            term.delete()
+    elif "name" in fields:
+        editing.edit(project, candidate, user, text=fields["name"])
 
 
 def separate(project: Project, interest: str, key: str) -> Entry:

@@ -13,7 +13,7 @@ from annotation.labels import Value
 from annotation.models import Item, PageBody, Project
 from foundation.bulk import write_batches
 from jobs.models import Job
-from jobs.queueing import enqueue
+from jobs.queueing import active_or_new
 from termbase.catalogue.cleaning import product_types, type_key
 from termbase.linker.insertion import is_web_url
 from termbase.matcher import MAX_TERM_LENGTH
@@ -33,15 +33,12 @@ def catch_up(project: Project) -> Job | None:
     if len(behind) <= _READ_AT_ONCE:
         _read(project, behind)
         return None
-    running = Job.objects.filter(
-        name="termbase.catalogue", project_id=project.pk, state__in=Job.ACTIVE
-    )
-    return running.first() or enqueue("termbase.catalogue", project.pk)
+    return active_or_new("termbase.catalogue", project.pk)
 
 
 def refresh(project: Project, progress: Callable[[float], None] = lambda share: None) -> int:
     """Read every page whose label or suggestion has changed, and return how many there were."""
-    ids = list(Item.objects.filter(project=project).values_list("pk", flat=True))
+    ids = list(_pages(project).values_list("pk", flat=True))
     read = 0
     for number, some in enumerate(write_batches(ids, 100)):
         progress(100 * number / len(ids))
@@ -49,8 +46,12 @@ def refresh(project: Project, progress: Callable[[float], None] = lambda share: 
     return read
 
 
+def _pages(project: Project) -> QuerySet[Item]:
+    return Item.objects.none() if project.has_titles else Item.objects.filter(project=project)
+
+
 def _behind(project: Project) -> QuerySet[Item]:
-    items = Item.objects.filter(project=project).alias(current=Coalesce("label", 0))
+    items = _pages(project).alias(current=Coalesce("label", 0))
     return items.filter(Q(catalogue_page=None) | ~Q(catalogue_page__label=F("current")))
 
 

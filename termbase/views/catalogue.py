@@ -11,14 +11,10 @@ from foundation.pages import paged
 from termbase.catalogue import entries, pages, shelves
 
 
-def _asked(request: HttpRequest, name: str) -> str:
-    return request.GET.get(name, "").replace("\0", "")
-
-
 @project_page(Role.ANNOTATOR)
 def catalogue(request: HttpRequest, project: Project) -> HttpResponse:
     """The interests, or an interest's product types if the request names or finds just one."""
-    job, search = pages.catch_up(project), pages.interest_key(_asked(request, "q"))
+    job, search = pages.catch_up(project), pages.interest_key(request.GET.get("q", ""))
     interests = list(entries.interests(project, search))
     named = [row for row in interests if row["interest"] == search and "q" in request.GET]
     if not named and len(interests) != 1:
@@ -46,8 +42,8 @@ def catalogue(request: HttpRequest, project: Project) -> HttpResponse:
 
 @project_page(Role.ANNOTATOR)
 def product_type(request: HttpRequest, project: Project) -> HttpResponse:
-    every = entries.entries(project, _asked(request, "interest"))
-    entry = entries.among(every, _asked(request, "key"))
+    every = entries.entries(project, request.GET.get("interest", ""))
+    entry = entries.among(every, request.GET.get("key", ""))
     shelves.stock([entry], shelves.shops_of(cast(User, request.user)), limit=10)
     others = sorted((e for e in every if e.shown and e is not entry), key=lambda e: e.name)
     page = paged(request, entry.evidence)

@@ -2,10 +2,10 @@ import pytest
 
 from annotation.models import Item, Reason, Webhook
 from jobs.models import Job
-from termbase import candidates, decisions, editing
+from termbase import blocking, candidates, decisions, editing
 from termbase.candidates import Sighting, Verdict, add_candidates, ranked, record_verdicts
 from termbase.costs import record_cost
-from termbase.dictionaries import matcher_for, terms_of
+from termbase.dictionaries import dictionary_of, matcher_for, terms_of
 from tests.factories import add_title, spans
 
 
@@ -38,7 +38,7 @@ def test_sightings_group_by_folded_text_and_rank_by_clicks(project):
 def test_what_the_dictionary_has_had_or_blocks_is_no_candidate(project, accepted, ada):
     accepted("drill")
     decisions.retire(project, [accepted("fax", industry="HG").pk], ada)
-    editing.block(project, ["Christmas"])
+    blocking.block(project, ["Christmas"])
     item = add_title(project, "x", industry="HG")
     texts = ["DRILL", "fax", "christmas", "x" * 201, " "]
     assert add_candidates(project, [seen(item, text) for text in texts]) == 0
@@ -67,7 +67,7 @@ def test_a_rejection_puts_the_title_at_the_head_of_the_queue_once(project, saw, 
     assert record_verdicts(project, [Verdict(saw.pk, False, 0.9)]) == 0
     first = Item.objects.order_by("-priority").first()
     assert (first.text, first.reason) == ("Ryobi table saw", Reason.CROWD_REJECTED)
-    assert first.reason_detail == "The crowd rejected “table saw” as product category."
+    assert first.reason_detail == "“table saw” as product category."
 
 
 def test_the_limit_is_spread_over_the_rejected_terms(project):
@@ -135,3 +135,21 @@ def test_webhooks_hear_once_of_each_term_that_enters_the_dictionary(project, saw
     queued = Job.objects.filter(name="annotation.webhook").order_by("pk")
     told = [term["text"] for job in queued for term in job.args["message"]["data"]["terms"]]
     assert told == ["table saw", "Ryobi"]
+
+
+def test_only_a_change_in_what_matches_starts_prelabelling_again(project, saw, ada):
+    def renews(action, *args, **changes):
+        before = dictionary_of(project).revision
+        action(project, *args, **changes)
+        return dictionary_of(project).revision != before
+
+    assert not renews(editing.edit, saw, ada, type="PL")
+    for action in (decisions.reject, decisions.restore, decisions.retire):
+        assert not renews(action, [saw.pk], ada)
+    assert renews(decisions.accept, [saw.pk], ada)
+    assert renews(decisions.restore, [saw.pk], ada)
+    assert renews(editing.add_terms, [editing.NewTerm("table saw", "PL")], ada)
+    assert not renews(editing.add_terms, [editing.NewTerm("table saw", "PL")], ada)
+    assert not renews(editing.edit, saw, ada, url="https://s.example/")
+    assert renews(editing.edit, saw, ada, type="PC")
+    assert renews(decisions.retire, [saw.pk], ada)

@@ -35,7 +35,7 @@ def test_the_matcher_follows_every_change_without_a_restart(project, accepted, a
     assert not matcher_for(project)
     api("delete", "api-blocked-word", api("get", "api-blocked").json()["results"][0]["id"])
     assert matcher_for(project)
-    api("post", "api-actions", ids=[term.pk], term_action="retire")
+    api("post", "api-actions", ids=[term.pk], action="retire")
     assert not matcher_for(project)
 
 
@@ -89,15 +89,15 @@ def test_merged_spellings_match_for_as_long_as_their_term(project, accepted, api
     assert matcher_for(project).types_of("t shirt") == ("PC",)
     api("patch", "api-term", ids[0], type="PL")
     assert matcher_for(project).types_of("t shirt") == ("PL",)
-    api("post", "api-actions", ids=ids[:1], term_action="retire")
+    api("post", "api-actions", ids=ids[:1], action="retire")
     assert matcher_for(project).types_of("t shirt") == ()
-    api("post", "api-actions", ids=ids[1:2], term_action="unmerge")
+    api("post", "api-actions", ids=ids[1:2], action="unmerge")
     assert matcher_for(project).types_of("t shirt") == ("PL",)
 
 
 def test_spellings_that_were_kept_apart_are_not_suggested_again(accepted, api):
     ids = [accepted(text).pk for text in ("pant", "pants")]
-    api("post", "api-actions", ids=ids, term_action="keep_apart")
+    api("post", "api-actions", ids=ids, action="keep_apart")
     assert api("get", "api-spellings").json() == {"groups": []}
 
 

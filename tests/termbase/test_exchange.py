@@ -2,7 +2,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from jobs.models import Job
-from termbase import decisions, editing
+from termbase import blocking, decisions, merging
 from termbase.dictionaries import matcher_for, terms_of
 
 FIELDS = ("text", "type", "industry", "url")
@@ -48,7 +48,22 @@ def test_a_bad_row_stops_the_import_before_anything_is_added(upload, project):
 
 def test_an_import_does_not_bring_back_what_a_person_took_out(upload, accepted, project, ada):
     decisions.retire(project, [accepted("fax").pk], ada)
-    editing.block(project, ["new"])
+    blocking.block(project, ["new"])
     job = upload(b"Type;Term\nPC;Fax\nPF;NEW\nbrand;Ryobi\nBN;ryobi\n")
     assert (job.result["added"], job.result["passed_over"]) == (1, 3)
     assert list(matcher_for(project)) == [("ryobi", "BN")]
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx", "jsonl"])
+def test_merged_spellings_are_merged_again_and_follow_their_terms_url(
+    format, accepted, upload, as_user, ada, url, project, page_project
+):
+    shirt = accepted("t-shirt", url="https://s.example/shirts")
+    merging.merge(project, shirt, [accepted("T shirt").pk, accepted("tee", industry="FS").pk], ada)
+    data = as_user(ada).get(url("api-export"), {"format": format}).getvalue()
+    assert format == "xlsx" or data.count(b"https://s.example/shirts") == 3
+    fields = (*FIELDS, "state", "merged_into__text")
+    before = set(terms_of(project).values_list(*fields))
+    for target in (page_project, project):
+        upload(data, f"terms.{format}", to=target)
+        assert set(terms_of(target).values_list(*fields)) == before

@@ -15,7 +15,7 @@ let unsaved = 0;
 
 const tick = (row) => row.querySelector("input");
 const undecided = () => rows.filter((row) => !row.dataset.decision);
-const act = (action, ids) => request("POST", actionsUrl, { term_action: action, ids });
+const act = (action, ids) => request("POST", actionsUrl, { action, ids });
 const idsOf = (some) => some.map((row) => Number(row.dataset.id));
 
 function moveTo(row) {

@@ -153,3 +153,21 @@ def test_searching_an_interest_shows_its_types_and_exports_them(
     assert "&lt;b&gt;Tent" in page and "javascript:" not in page
     export = client.get(url("api-catalogue-export", of=page_project), {"interest": "tennis"})
     assert export.getvalue().decode().splitlines()[1:] == ["tennis,1,racket,1,1,1,"]
+
+
+def test_titles_are_never_read_as_pages(project, url, as_user, ada):
+    add_title(project, "Acme tent")
+    for name in ("api-interests", "api-catalogue-export"):
+        assert as_user(ada).get(url(name)).status_code == 200
+    assert not entries.pages_of(project).exists()
+
+
+def test_waiting_candidates_follow_a_reviewers_edits(page_project, listing, rui):
+    listing("https://a.example/", "Tent", "Watter bottle", "Canteen", "Home")
+    assert propose(page_project) == 4
+    keys = {entry.name: entry.key for entry in entries.entries(page_project, "hiking")}
+    entries.change(page_project, rui, "hiking", keys["home"], hidden=True)
+    entries.change(page_project, rui, "hiking", keys["watter bottle"], name="water bottle")
+    entries.change(page_project, rui, "hiking", keys["canteen"], name="water bottle")
+    assert propose(page_project) == 0
+    assert {term.text for term in candidates.ranked(page_project)} == {"tent", "water bottle"}
