@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from annotation.models import Item, Project
 from annotation.spans import Span, Title
-from foundation.bulk import batches
+from foundation.batching import batches
 from jobs.running import Run
 from learning import datasets
 from learning.models import Slot

@@ -1,5 +1,6 @@
 """A project's agreed labels, split into those to train on and those kept for evaluation."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from hashlib import blake2b
@@ -12,7 +13,8 @@ from annotation.labels import Value, spans_of
 from annotation.models import Annotation, Item, PageBody, Project, Reason
 from annotation.spans import Span, Title
 from annotation.trees import Page, Tree
-from foundation.bulk import batches, insert, write_batches
+from foundation.batching import batches
+from foundation.bulk import insert, write_batches
 from learning import holdout
 from learning.models import Side
 
@@ -105,17 +107,19 @@ def split(project: Project, starter_has_seen: Callable[[str], bool]) -> Dataset:
     stored = Side.objects.filter(project=project).values_list("key", "held_out")
     sides = dict(stored.all())
     new: dict[str, list[Example]] = defaultdict(list)
-    seen = set()
-    for key, subject, example in zip(keys, subjects, labelled, strict=True):
+    for key, example in zip(keys, labelled, strict=True):
         if key not in sides:
             new[key].append(example)
-            if starter_has_seen(subject):
-                seen.add(key)
+    pairs = zip(keys, subjects, strict=True)
+    seen = {key for key, subject in pairs if starter_has_seen(subject)}
 
     eligible = {key: members for key, members in new.items() if key not in seen}
-    present = {key: sides.get(key, False) for key in keys}
-    choose = _titles_to_hold if project.has_titles else _interests_to_hold
-    held = set(choose(eligible, sum(present.values()), len(present)))
+    present = set(keys)
+    kept = sum(sides.get(key, False) for key in present)
+    if project.has_titles:
+        held = _titles_to_hold(eligible, kept)
+    else:
+        held = _interests_to_hold(eligible, kept, len(present), len(present - seen))
     for batch in write_batches(sorted(new)):
         with transaction.atomic():
             rows = [(project.pk, key, key in held) for key in batch]
@@ -137,19 +141,23 @@ def newest(data: Dataset, most: int, log: Callable[[str], None]) -> Dataset:
     return Dataset(training, data.evaluation)
 
 
-def _titles_to_hold(eligible: dict[str, list[Example]], held: int, total: int) -> Iterable[str]:
+def _titles_to_hold(eligible: dict[str, list[Example]], kept: int) -> set[str]:
     """Only fair draws: a title that was served for being hard would bias the score."""
     fair = [
         key
         for key, copies in eligible.items()
         if any(e.drawn_at_random or (e.imported and holdout.by_hash(e.text)) for e in copies)
     ]
-    return sorted(fair)[: max(MOST_HELD_OUT - held, 0)]
+    return set(sorted(fair)[: max(MOST_HELD_OUT - kept, 0)])
 
 
-def _interests_to_hold(eligible: dict[str, list[Example]], held: int, total: int) -> Iterable[str]:
-    """A fifth of the interests, from the third on. There are too few to leave it to chance."""
-    return sorted(eligible)[: max(round(total * holdout.HELD_OUT_SHARE) - held, 0)]
+def _interests_to_hold(eligible: Iterable[str], kept: int, total: int, unseen: int) -> set[str]:
+    """A fifth of the interests, from the third on. There are too few to leave it to chance.
+
+    The `unseen` ones, new to the starter, have the most to teach. Half are left to train on.
+    """
+    wanted = min(round(total * holdout.HELD_OUT_SHARE), math.ceil(unseen / 2))
+    return set(sorted(eligible)[: max(wanted - kept, 0)])
 
 
 def _hash(text: str) -> str:

@@ -66,7 +66,7 @@ def judge(
             f"trained on, and there are {scores.items if scores.overall.support else 0}."
         )
         if noun == "pages":
-            reason += " Label pages on further interests: one interest in five is kept for this."
+            reason += f" {_how_to_score(examples)}"
         return Verdict(False, reason, None)
     measured = f"F1 {as_shown(scores.overall.f1)} on {scores.items:,} {noun}"
     if scores.overall.f1 <= GATE:
@@ -82,3 +82,14 @@ def judge(
     new, old = (as_shown(report(shared, side).overall.f1) for side in (own, rival))
     reason = f"F1 {new} against {old} for {rival_name}, on the same {len(shared):,} {noun}."
     return Verdict(new >= old, reason, scores)
+
+
+def _how_to_score(pages: Sequence[Example]) -> str:
+    if pages:
+        wanted = f"Label more pages about “{pages[0].group}”, which is kept for scoring,"
+    else:
+        wanted = (
+            "Pages are kept for scoring once three interests have labels, one of them new to the "
+            "starter model. Label pages on further interests"
+        )
+    return f"{wanted} and retrain. To use it with no score, open it under Models and press Promote."

@@ -1,29 +1,20 @@
-"""This app's jobs. The web process reads this module too, so training is imported late."""
+"""This app's jobs. The web process reads this module too, so heavy code is imported late."""
 
 import time
 from datetime import timedelta
 from typing import Any
 
-from annotation.models import Project
+from annotation.projects import project_of
 from foundation.errors import Refused
 from jobs.registry import handler
 from jobs.running import Run
-from learning import candidates, predicting, storage
+from learning import candidates, storage
 from learning.models import ModelVersion, Slot
-from learning.prelabelling import pages as page_prelabels
 from learning.prelabelling import titles as title_prelabels
 from learning.retraining import refresh
 from learning.retraining.outcome import Outcome
-from termbase.dictionaries import dictionary_of
 
 Result = dict[str, Any]
-
-
-def _project(run: Run) -> Project:
-    try:
-        return Project.objects.get(pk=run.project_id)
-    except Project.DoesNotExist:
-        raise Refused("The project has been deleted.") from None
 
 
 def _result(outcomes: list[Outcome]) -> Result:
@@ -36,7 +27,7 @@ def _result(outcomes: list[Outcome]) -> Result:
 @handler("learning.retrain", "Retrain", "training")
 def retrain(run: Run) -> Result:
     """Train `fast` and then `best`, or only the `slot` that is asked for."""
-    project = _project(run)
+    project = project_of(run)
     if not project.has_titles:
         from learning.retraining import pages
 
@@ -51,7 +42,7 @@ def retrain(run: Run) -> Result:
 def retrain_fast(run: Run) -> Result:
     from learning.retraining import titles
 
-    project = _project(run)
+    project = project_of(run)
     try:
         (outcome,) = titles.retrain(run, project, [Slot.FAST])
     except Refused as refusal:  # nobody asked for this job, so too few labels are no failure
@@ -77,56 +68,65 @@ def fold(run: Run) -> int:
 def embed(run: Run) -> int:
     from learning.retraining import pages
 
-    return pages.embed_part(run, _project(run), **run.args)
+    return pages.embed_part(run, project_of(run), **run.args)
 
 
 @handler("learning.analyse", "Draw the learning curve and the industry matrix")
 def analyse(run: Run) -> Result:
     from learning.retraining import analysis
 
-    return {"message": analysis.analyse(run, _project(run))}
+    return {"message": analysis.analyse(run, project_of(run))}
 
 
 @handler("learning.prelabel", "Pre-label and order the queue")
 def prelabel(run: Run) -> Result:
-    project = _project(run)
+    project = project_of(run)
     if not project.has_titles:
-        return {"message": page_prelabels.prelabel(run, project)}
-    began, revision = time.monotonic(), str(dictionary_of(project).revision)
+        from learning.prelabelling import pages
+
+        return {"message": pages.prelabel(run, project)}
+    began = time.monotonic()
+    refresh.note_pass(project)
     message = title_prelabels.prelabel(run, project)
-    return {"message": message, "dictionary": revision, "seconds": round(time.monotonic() - began)}
+    return {"message": message, "seconds": round(time.monotonic() - began)}
 
 
 @handler("learning.prelabel_titles", "Pre-label titles")
 def prelabel_titles(run: Run) -> int:
-    return title_prelabels.read_part(run, _project(run), **run.args)
+    return title_prelabels.read_part(run, project_of(run), **run.args)
 
 
 @handler("learning.prelabel_pages", "Pre-label pages")
 def prelabel_pages(run: Run) -> int:
-    return page_prelabels.read_part(run, _project(run), **run.args)
+    from learning.prelabelling import pages
+
+    return pages.read_part(run, project_of(run), **run.args)
 
 
 @handler("learning.candidates", "Find candidate terms")
 def find_candidates(run: Run) -> Result:
-    found = candidates.find(run, _project(run), run.args.get("limit", candidates.TITLES))
+    found = candidates.find(run, project_of(run), run.args.get("limit", candidates.TITLES))
     message = "Parsed {titles:,} titles and found {candidates:,} new candidate terms."
     return {"message": message.format(**found), **found}
 
 
 @handler("learning.candidates_part", "Parse titles")
 def candidates_part(run: Run) -> list[Any]:
-    return candidates.sightings(run, _project(run), run.args["items"])
+    return candidates.sightings(run, project_of(run), run.args["items"])
 
 
 @handler("learning.parse", "Parse titles", "predict", attempts=1)
 def parse(run: Run) -> Result:
-    return predicting.parse_titles(run, _project(run), **run.args)
+    from learning import predicting
+
+    return predicting.parse_titles(run, project_of(run), **run.args)
 
 
 @handler("learning.extract", "Extract product types", "predict", attempts=1)
 def extract(run: Run) -> Result:
-    return predicting.extract(run, _project(run), **run.args)
+    from learning import predicting
+
+    return predicting.extract(run, project_of(run), **run.args)
 
 
 @handler("learning.tidy", "Remove abandoned model files", every=timedelta(hours=6))

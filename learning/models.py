@@ -93,6 +93,13 @@ class Side(models.Model):
         constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_side_a_key")]
 
 
+class PrelabelPass(models.Model):
+    """The latest pass over a project's open titles, whether or not it came to its end."""
+
+    project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
+    revision = models.UUIDField(help_text="The dictionary's, when the pass began.")
+
+
 class SuspectLabel(models.Model):
     """A stored label that a model which never saw it contradicts."""
 

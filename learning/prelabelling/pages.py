@@ -8,7 +8,7 @@ from annotation import queue
 from annotation.labels import Value
 from annotation.models import Item, Project, Reason
 from annotation.trees import Page
-from foundation.bulk import batches
+from foundation.batching import batches
 from jobs.queueing import enqueue
 from jobs.running import Run
 from learning import loading

@@ -32,9 +32,10 @@ class Trial(NamedTuple):
 def unchanged(project: Project, slot: Slot, digest: str) -> Outcome | None:
     """Training on the same data again would give the same model."""
     latest = project.versions.filter(slot=slot).first()
-    if latest and latest.data_digest == digest and latest.state != ModelVersion.State.DAMAGED:
-        return Outcome(f"Nothing has changed since {latest} ({slot}).")
-    return None
+    if not latest or latest.data_digest != digest or latest.state == ModelVersion.State.DAMAGED:
+        return None
+    held = f" It is held back. {latest.note}" if latest.state == ModelVersion.State.HELD else ""
+    return Outcome(f"Nothing has changed since {latest} ({slot}).{held}")
 
 
 def conclude(

@@ -6,7 +6,7 @@ from django.conf import settings
 
 from annotation.labels import Value, node_value
 from annotation.models import Project
-from foundation.bulk import batches
+from foundation.batching import batches
 from foundation.errors import Refused
 from jobs.running import Run
 from learning import datasets, loading, storage

@@ -6,7 +6,7 @@ from django.utils import timezone
 from annotation.models import Project
 from jobs.models import Job
 from jobs.queueing import enqueue
-from learning.models import Slot
+from learning.models import PrelabelPass, Slot
 from learning.status import labelled_since
 from termbase.dictionaries import dictionary_of
 
@@ -25,8 +25,14 @@ def check_projects() -> None:
             continue
         if newest := _newest_if_due(project, attempt):
             enqueue("learning.retrain_fast", project.pk, {"last_label": newest}, key="fast")
-        elif last_pass and _dictionary_has_changed(project, last_pass):
+        elif _dictionary_has_changed(project):
             enqueue("learning.prelabel", project.pk)
+
+
+def note_pass(project: Project) -> None:
+    """Call it as a pass begins, so that one which fails or is cancelled does not start again."""
+    revision = dictionary_of(project).revision
+    PrelabelPass.objects.update_or_create(project=project, defaults={"revision": revision})
 
 
 def _busy_or_resting(job: Job) -> bool:
@@ -47,6 +53,6 @@ def _newest_if_due(project: Project, attempt: Job | None) -> int | None:
     return new["newest"] if new["count"] >= max(NEW_LABELS, NEW_SHARE * trained) else None
 
 
-def _dictionary_has_changed(project: Project, last_pass: Job) -> bool:
-    revision = str(dictionary_of(project).revision)
-    return (last_pass.result or {}).get("dictionary", revision) != revision
+def _dictionary_has_changed(project: Project) -> bool:
+    passes = PrelabelPass.objects.filter(project=project)
+    return passes.exclude(revision=dictionary_of(project).revision).exists()

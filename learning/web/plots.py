@@ -21,7 +21,7 @@ def history(project: Project) -> SafeString:
     series = defaultdict(list)
     scored = project.versions.filter(scores__isnull=False)[:100]
     for slot, labels, f1 in scored.values_list("slot", "labels", "scores__f1"):
-        series[slot].append((labels, round(f1)))  # tenths would look like a slope
+        series[slot].append((labels, f1))
     if all(len(points) < 3 for points in series.values()):
         return SafeString()
     lines = {slot: sorted(points) for slot, points in sorted(series.items())}

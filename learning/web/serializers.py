@@ -2,15 +2,14 @@ from typing import Any
 
 from rest_framework import serializers
 
-from annotation import dom
 from annotation.codes import NO_INDUSTRY
+from annotation.formats.limits import MAX_TITLE_CHARACTERS
+from foundation.api import IdField
 from learning.candidates import TITLES
 from learning.models import Analysis, ModelVersion, Slot, SuspectLabel
 from learning.suspects import MOST_LISTED
 
 MOST_TITLES = 1000
-LONGEST_TITLE = 2000
-LARGEST_ID = 2**63 - 1
 
 
 class RetrainOrderSerializer(serializers.Serializer):
@@ -83,7 +82,7 @@ class SuspectLabelSerializer(serializers.ModelSerializer):
 
 class SecondLookSerializer(serializers.Serializer):
     items = serializers.ListField(
-        child=serializers.IntegerField(min_value=1, max_value=LARGEST_ID),
+        child=IdField(),
         max_length=MOST_LISTED,
         help_text="Ids of listed items.",
     )
@@ -94,7 +93,7 @@ class SecondLookSentSerializer(serializers.Serializer):
 
 
 class TitleToParseSerializer(serializers.Serializer):
-    text = serializers.CharField(max_length=LONGEST_TITLE, trim_whitespace=False)
+    text = serializers.CharField(max_length=MAX_TITLE_CHARACTERS, trim_whitespace=False)
     industry = serializers.CharField(max_length=12, default=NO_INDUSTRY)
 
 
@@ -115,15 +114,16 @@ class ParsedTitlesSerializer(serializers.Serializer):
 
 class PageToReadSerializer(serializers.Serializer):
     interest = serializers.CharField(max_length=200)
-    html = serializers.CharField(required=False, allow_blank=True, max_length=dom.MAX_BYTES)
+    html = serializers.CharField(required=False, allow_blank=True)
     file = serializers.FileField(required=False, help_text="In place of `html`, as multipart.")
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        from annotation.dom import MAX_BYTES  # the HTML parser is slow to load
+
         if bool(attrs.get("html")) == ("file" in attrs):
             raise serializers.ValidationError("Give either the page's HTML or its file.")
-        if "file" in attrs and attrs["file"].size > dom.MAX_BYTES:
-            limit = dom.MAX_BYTES // 10**6
-            raise serializers.ValidationError(f"A page may be {limit} MB at most.")
+        if (attrs["file"].size if "file" in attrs else len(attrs["html"])) > MAX_BYTES:
+            raise serializers.ValidationError(f"A page may be {MAX_BYTES // 10**6} MB at most.")
         return attrs
 
 

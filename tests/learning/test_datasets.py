@@ -69,3 +69,11 @@ def test_pages_are_split_by_interest_from_the_third_interest_on(page_project):
     assert sides(page_project, seen=["camping"])[1] == {"bird watching"}
     add("Bird-Watching", "sewing")
     assert sides(page_project)[1] == {"bird watching", "Bird-Watching"}
+
+
+def test_not_all_interests_that_are_new_to_the_starter_are_kept_from_training(page_project):
+    known, new = [f"hobby {n}" for n in range(16)], {"bees", "darts", "kites", "pottery"}
+    for interest in (*known, *new):
+        add_page(page_project, label=node_value([3]), interest=interest)
+    training, evaluation = sides(page_project, seen=known)
+    assert len(training & new) == len(evaluation) == 2

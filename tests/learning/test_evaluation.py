@@ -35,3 +35,9 @@ def test_a_perfect_score_on_a_handful_of_titles_is_not_reported():
     verdict = judge(TITLES[:9], says(20), says(0), "version 1", "titles")
     assert (verdict.goes_live, verdict.scores) == (False, None)
     assert verdict.reason.startswith("Too little data")
+
+
+def test_too_few_pages_names_the_interest_that_needs_more():
+    page = Example(1, 1, "A list", "new baby", {"nodes": [3]}, None, False, False)
+    verdict = judge([page], {1: page.value}, {1: page.value}, "the starter model", "pages")
+    assert "Label more pages about “new baby”" in verdict.reason

@@ -29,6 +29,8 @@ def test_interests_that_the_starter_has_seen_give_no_score(page_project):
     message = run("retrain", page_project).result["message"]
     assert "held back. Too little data to score it" in message
     assert page_project.versions.get().scores is None
+    again = run("retrain", page_project).result["message"]
+    assert all("further interests" in said and "Promote" in said for said in (message, again))
 
 
 def test_no_labelled_page_gets_a_plain_message(page_project):

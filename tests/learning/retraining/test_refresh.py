@@ -38,3 +38,14 @@ def test_a_change_to_the_dictionary_reaches_the_prelabels(project):
     assert waiting() == []
     add_terms(project, [NewTerm("Zorvik", "BN")], None)
     assert waiting() == ["learning.prelabel"]
+
+
+@pytest.mark.parametrize("fate", ["cancelled", "forgotten"])
+def test_the_dictionary_is_followed_whatever_became_of_the_last_pass(project, fate):
+    job = run("prelabel", project)
+    Job.objects.filter(pk=job.pk).update(state="cancelled", result=None)
+    if fate == "forgotten":
+        job.delete()
+    assert waiting() == []
+    add_terms(project, [NewTerm("Zorvik", "BN")], None)
+    assert waiting() == ["learning.prelabel"]

@@ -131,6 +131,7 @@ def test_bad_requests_are_explained(name, for_titles, body, message, project, pa
 def test_the_web_process_loads_no_model_library():
     script = (
         "import sys, django; django.setup(); import learning.urls, learning.handlers; "
-        "print({'torch', 'transformers', 'numpy'} & set(sys.modules))"
+        "import termbase.urls, termbase.handlers; "
+        "print({'torch', 'transformers', 'numpy', 'bs4', 'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
