@@ -28,13 +28,9 @@ def _advance(batch: Batch, marketplace: Marketplace) -> None:
         return
     for _ in write_batches(range(batch.unloaded), questions.LOADED_AT_ONCE):
         questions.load(batch)
-    marketplace.collect()
-    batch.refresh_from_db()
-    if batch.stale or batch.questions.filter(state="open").exclude(term__state="asked").exists():
-        settling.settle(batch)
     # Each of these goes ahead even if another fails: low funds must not stop a cancellation.
     failures = []
-    for step in (_pass_on_blocks, _pay, _offer, _close):
+    for step in (_collect, _settle, _pass_on_blocks, _pay, _offer, _close):
         batch.refresh_from_db()
         try:
             step(batch, marketplace)
@@ -42,6 +38,16 @@ def _advance(batch: Batch, marketplace: Marketplace) -> None:
             failures.append(error)
     if failures:
         raise failures[0]
+
+
+def _collect(batch: Batch, marketplace: Marketplace) -> None:
+    marketplace.collect()
+
+
+def _settle(batch: Batch, marketplace: Marketplace) -> None:
+    taken_over = batch.questions.filter(state=Question.State.OPEN).exclude(term__state="asked")
+    if batch.stale or taken_over.exists():
+        settling.settle(batch)
 
 
 def _pass_on_blocks(batch: Batch, marketplace: Marketplace) -> None:

@@ -13,10 +13,10 @@ PASS_MARK = 4
 # Two rounds each: (title, with the term between bars; type or interest; the right answer).
 # Neither all yes nor all no passes a round.
 _TITLES = (
-    ("|Makita| 18V Cordless Impact Driver with Battery", "BN", True),
+    ("|Bosch| 18V Cordless Impact Driver with Battery", "BN", True),
     ("Bodum Chambord |French Press|, 1 Litre, Chrome", "PC", True),
     ("Women's |Waterproof| Hiking Jacket, Navy", "BN", False),
-    ("Kitchen Knife Set, 5 Piece, |Stainless Steel|", "PF", True),
+    ("Kitchen Knife Set, 5 Piece, |Dishwasher Safe|", "PF", True),
     ("Leather Wallet with Coin Pocket, |Free Shipping|", "PC", False),
     ("Ceramic Table Lamp |with| Linen Shade", "PC", False),
     ("|Nikon| 50mm f/1.8 Lens for Portraits", "BN", True),

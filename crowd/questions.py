@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, F, Q, QuerySet
 from django.utils.text import Truncator
 
 from annotation.codes import NO_INDUSTRY
 from annotation.models import Project, TermType
-from crowd.models import Answer, Batch, Question, Rule, locked
+from crowd.models import Batch, Question, Rule, locked
 from crowd.quality import asking
 from termbase import candidates
 from termbase.matcher import Matcher
@@ -27,21 +27,12 @@ def askable(project: Project) -> QuerySet[Term]:
     return candidates.ranked(project).exclude(pk__in=unsure.exclude(term=None).values("term"))
 
 
-def counted(answers: QuerySet[Answer]) -> QuerySet[Answer]:
-    return answers.filter(level__isnull=False, worker__blocked_at=None)
-
-
-def open_questions(batch: Batch) -> QuerySet[Question]:
-    """Each with `have`, the number of its answers that count."""
-    counts = Q(answers__level__isnull=False, answers__worker__blocked_at=None)
-    rows = batch.questions.filter(state=Question.State.OPEN)
-    return rows.annotate(have=Count("answers", filter=counts)).order_by("pk")
-
-
 def shortfalls(batch: Batch) -> dict[int, int]:
-    """How many answers each open question still lacks."""
-    rows = open_questions(batch).filter(have__lt=F("wanted")).values_list("pk", "wanted", "have")
-    return {pk: wanted - have for pk, wanted, have in rows}
+    """How many answers that count each open question still lacks."""
+    counts = Q(answers__level__isnull=False, answers__worker__blocked_at=None)
+    asked = batch.questions.filter(state=Question.State.OPEN)
+    lacking = asked.annotate(lacks=F("wanted") - Count("answers", filter=counts))
+    return dict(lacking.filter(lacks__gt=0).values_list("pk", "lacks"))
 
 
 def first_answers(batch: Batch) -> int:
@@ -137,18 +128,14 @@ def gold_of(batch: Batch) -> QuerySet[Question]:
 def renew_gold(project: Project) -> None:
     """Make gold questions from terms on which the crowd and then a person agreed."""
     own = Question.objects.filter(project=project)
-    own.filter(kind="gold", state="open").filter(
-        Q(term=None) | Q(term__decided_at=None) | Q(term__decided_at__gt=F("term__accepted_at"))
-    ).update(state=Question.State.WITHDRAWN)
-
     agreed = Q(state="accepted", term__state=Term.State.ACCEPTED, term__type=F("type"))
     agreed |= Q(state="rejected", term__state=Term.State.REJECTED)
-    sources = (
-        own.filter(agreed, kind="term", term__decided_by__isnull=False)
-        .exclude(Exists(own.filter(kind="gold", term=OuterRef("term"))))
-        .select_related("term")
-        .order_by("-pk")
-    )
+    settled = own.filter(agreed, kind="term", term__decided_by__isnull=False)
+    outdated = own.filter(kind="gold").exclude(term__in=settled.values("term"))
+    outdated.filter(state="open").update(state=Question.State.WITHDRAWN)
+
+    used = own.filter(kind="gold").exclude(term=None).values("term")
+    sources = settled.exclude(term__in=used).select_related("term").order_by("-pk")
     types = {kind.code: kind for kind in project.term_types.all()}
     industries = industry_names(project)
     gold = list(sources[:NEW_GOLD])

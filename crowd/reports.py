@@ -63,6 +63,7 @@ def effort(batch: Batch) -> Effort:
     sides: dict[int, Counter[bool]] = defaultdict(Counter)
     answers = discarded = checks = 0
     for question, kind, level, blocked in rows:
+        assert level is not None
         if kind != Question.Kind.TERM:
             checks += 1
             continue
@@ -70,7 +71,7 @@ def effort(batch: Batch) -> Effort:
         if blocked:
             discarded += 1
         else:
-            sides[question][level <= Level.LIKELY] += 1
+            sides[question][Level(level).is_yes] += 1
     pairs = sum(side.total() * (side.total() - 1) for side in sides.values())
     agreeing = sum(count * (count - 1) for side in sides.values() for count in side.values())
     checks_cents = budgets.spent(batch) * checks / (answers + checks) if checks else 0

@@ -1,5 +1,6 @@
 """Hands questions to workers on the hosted pages, and takes their answers."""
 
+import random
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -13,6 +14,7 @@ from crowd.quality.levels import Level
 from foundation.errors import Conflict
 
 LEASE = timedelta(minutes=5)
+RECENT_GOLD = 200
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,14 @@ def take(worker: Worker) -> Answer | None:
         return None
 
 
+def weigh_now(worker: Worker) -> bool:
+    """Hurry the weighing for a worker with nothing to do. True if it may bring more questions."""
+    stale = list(_open_batches(worker).exclude(settled=F("changes")))
+    for batch in stale:
+        wakeups.advance_soon(batch)
+    return bool(stale) and not worker.blocked_at
+
+
 def _open_batches(worker: Worker) -> QuerySet[Batch]:
     batches = Batch.objects.filter(
         project=worker.project_id,
@@ -72,11 +82,17 @@ def _choose(batch: Batch, worker: Worker) -> Question | None:
         taken = set(worker.answers.values_list("question", flat=True))
         return next(each for each in practice.questions_of(batch.project) if each.pk not in taken)
     if question and done % fees.GOLD_EVERY == fees.GOLD_EVERY // 2:
-        met = worker.answers.filter(
-            question__term=OuterRef("term"), question__type=OuterRef("type")
-        )
-        return questions.gold_of(batch).exclude(Exists(met)).order_by("?").first() or question
+        return _unmet_gold(batch, worker) or question
     return question
+
+
+def _unmet_gold(batch: Batch, worker: Worker) -> Question | None:
+    """A gold question repeats the one that it was made from, which the worker may have had."""
+    gold = list(questions.gold_of(batch).order_by("-pk")[:RECENT_GOLD])
+    alike = Answer.objects.filter(worker=worker, question__term__in=[each.term_id for each in gold])
+    met = set(alike.values_list("question__term", "question__claim"))
+    unmet = [each for each in gold if (each.term_id, each.claim) not in met]
+    return random.choice(unmet) if unmet else None
 
 
 def _available(batch: Batch, worker: Worker) -> QuerySet[Question]:
@@ -172,9 +188,9 @@ def _earn(answer: Answer) -> None:
 
 
 def _marks(worker: Worker) -> list[bool]:
-    answers = worker.answers.filter(question__kind=Question.Kind.PRACTICE, level__isnull=False)
+    answers = worker.answers.filter(question__kind=Question.Kind.PRACTICE)
     rows = answers.order_by("pk").values_list("level", "question__truth")
-    return [Level(level).is_yes == truth for level, truth in rows]
+    return [Level(level).is_yes == truth for level, truth in rows if level is not None]
 
 
 def _grade(worker: Worker) -> None:

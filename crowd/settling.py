@@ -1,16 +1,12 @@
-"""Weighs a batch's answers: blocks free-riders, decides terms, and asks again where in doubt."""
+"""Decides a batch's terms from their answers, and asks again where they are in doubt."""
 
-from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable
-from typing import NamedTuple
+from collections.abc import Collection
+from dataclasses import dataclass
 
-from django.db.models import F
-
-from crowd import budgets, questions, workers
-from crowd.models import Answer, Batch, Question, Rule, Worker, locked
-from crowd.quality import asking, rules
-from crowd.quality.levels import CLASS_OF_LEVEL, YES, Level
-from crowd.quality.votes import Vote, Votes
+from crowd import budgets, questions, weighing
+from crowd.models import Batch, Question, Rule, locked
+from crowd.quality import asking
+from crowd.weighing import Weight
 from foundation.bulk import write_batches
 from termbase import candidates
 from termbase.costs import record_cost
@@ -18,44 +14,64 @@ from termbase.models import BatchCost, Term
 
 State = Question.State
 
-HISTORY = 10_000  # answers of earlier batches from which the model learns
 CLEAR = 0.7  # a term that ends under this confidence is left to a person
+WITH_VERDICT = (State.ACCEPTED, State.REJECTED)
 
 
-class Change(NamedTuple):
+@dataclass
+class Case:
+    """A question as it is stored, and the state that its answers now call for."""
+
     question: Question
-    state: str
+    weight: Weight
+    state: str = State.OPEN
+
+    @property
+    def answers(self) -> int:
+        return len(self.weight.answers)
+
+    @property
+    def standing(self) -> asking.Standing:
+        wanted = self.question.wanted
+        if self.state != State.OPEN:
+            return asking.Standing(wanted, wanted, 1.0)
+        return asking.Standing(self.answers, wanted, self.weight.confidence)
+
+    @property
+    def has_changed(self) -> bool:
+        question = self.question
+        late_answer = self.state in Question.DECIDED and self.answers != question.decided_on
+        return self.state != question.state or (late_answer and _is_ours(question))
 
 
 def settle(batch: Batch, last: bool = False) -> None:
     """Bring the batch's verdicts up to date. With `last`, no further answer will come."""
     batch.refresh_from_db()
-    yes_chances = _weigh(batch)
-    given = defaultdict(list)
-    answers = questions.counted(Answer.objects.filter(question__batch=batch)).order_by("pk")
-    for question_id, name, level in answers.values_list("question", "worker__name", "level"):
-        given[question_id].append((name, Level(level).label))
+    weights = weighing.weigh(batch)
+    asked = batch.questions.select_related("term").order_by("pk")
+    cases = [Case(question, weights[question.pk]) for question in asked]
+    for case in cases:
+        case.state = _state_of(case, batch)
 
-    asked = list(batch.questions.select_related("term").order_by("pk"))
-    for question in asked:
-        question.yes_chance = yes_chances.get(question.pk)
-    states = {each.pk: _state_of(each, len(given[each.pk]), batch) for each in asked}
-    undecided = [each for each in asked if states[each.pk] == State.OPEN]
-    further = [] if last else _ask_again(batch, asked, states, given)
-    complete = all(len(given[each.pk]) >= each.wanted for each in undecided)
+    further = []
+    if batch.rule == Rule.MODEL and not last:
+        standings = [case.standing for case in cases]
+        further = [cases[n].question for n in asking.ask_again(standings, batch.most_answers)]
+    undecided = [case for case in cases if case.state == State.OPEN]
+    complete = all(case.answers >= case.question.wanted for case in undecided)
     if last or (complete and not further and not batch.unloaded):
-        for question in undecided:
-            answered = len(given[question.pk]) >= question.wanted
-            states[question.pk] = _verdict(question, batch) if answered else State.WITHDRAWN
+        for case in undecided:
+            answered = case.answers >= case.question.wanted
+            case.state = _verdict(case.weight, batch) if answered else State.WITHDRAWN
 
     cost = note_cost(batch)
-    changes = (Change(each, states[each.pk]) for each in asked)
-    due = [change for change in changes if _differs(change, len(given[change.question.pk]))]
-    for some in write_batches(due, 100):
+    for some in write_batches([case for case in cases if case.has_changed], 100):
         with locked(batch.project_id):
-            _apply(batch, some, given, cost)
+            _apply(batch, some, cost)
     with locked(batch.project_id):
-        Question.objects.filter(pk__in=further).update(wanted=F("wanted") + 1)
+        for wanted in {question.wanted for question in further}:
+            ids = [question.pk for question in further if question.wanted == wanted]
+            batch.questions.filter(pk__in=ids, wanted=wanted).update(wanted=wanted + 1)
         Batch.objects.filter(pk=batch.pk).update(settled=batch.changes)
 
 
@@ -65,73 +81,22 @@ def note_cost(batch: Batch) -> BatchCost:
     return record_cost(batch.project, f"batch-{batch.pk}", name, cents, batch.currency)
 
 
-def _weigh(batch: Batch) -> dict[Hashable, float]:
-    """Judge the batch's workers, and return each question's chance of a yes."""
-    votes = _votes(batch)
-    if votes is None:
-        return {}
-    crowd = Worker.objects.filter(project=batch.project_id)
-    pardoned = set(crowd.filter(pardoned=True).values_list("pk", flat=True))
-    present = list(crowd.filter(pk__in=batch.answers.values("worker"), blocked_at=None))
-    blocked = set(crowd.exclude(blocked_at=None).values_list("pk", flat=True))
-    result = rules.aggregate(votes.without(blocked), batch.rule, pardoned)
-    judged = [
-        (worker, result.workers[worker.pk]) for worker in present if worker.pk in result.workers
-    ]
-    for worker, judgement in judged:
-        worker.quality = judgement.quality
-    Worker.objects.bulk_update([worker for worker, _ in judged], ["quality"], batch_size=200)
-    caught = [pair for pair in judged if pair[1].evidence and pair[0].pk not in pardoned]
-    for worker, judgement in caught:
-        workers.block(worker, judgement.evidence)
-    if caught:
-        return _weigh(batch)
-    best, confidence = result.beliefs
-    return {
-        item: float(sure if side == YES else 1 - sure)
-        for item, side, sure in zip(votes.items, best, confidence, strict=True)
-    }
-
-
-def _votes(batch: Batch) -> Votes | None:
-    answered = Answer.objects.filter(level__isnull=False).exclude(question__kind="practice")
-    fields = ("pk", "question", "worker", "level", "seconds", "question__truth")
-    rows = {*answered.filter(question__batch=batch).values_list(*fields)}
-    if not rows:
-        return None
-    if batch.rule == Rule.MODEL:
-        alike = Batch.objects.filter(
-            project=batch.project_id, simulated=batch.simulated, sandbox=batch.sandbox
-        )
-        recent = answered.filter(batch__in=alike).order_by("-pk")[: len(rows) + HISTORY]
-        rows.update(recent.values_list(*fields))
-    gold = {row[1]: int(row[5]) for row in rows if row[5] is not None}
-    return Votes.of([Vote(*row[1:5]) for row in sorted(rows)], CLASS_OF_LEVEL, gold)
-
-
-def _confidence(question: Question) -> float:
-    chance = 0.5 if question.yes_chance is None else question.yes_chance
-    return max(chance, 1 - chance)
-
-
-def _verdict(question: Question, batch: Batch) -> str:
-    if batch.rule == Rule.MODEL and _confidence(question) < CLEAR:
+def _verdict(weight: Weight, batch: Batch) -> str:
+    if batch.rule == Rule.MODEL and weight.confidence < CLEAR:
         return State.UNSURE
-    return State.ACCEPTED if (question.yes_chance or 0) > 0.5 else State.REJECTED
+    return State.ACCEPTED if weight.yes_chance > 0.5 else State.REJECTED
 
 
-def _state_of(question: Question, answers: int, batch: Batch) -> str:
-    term = question.term
-    if term and term.decided_at and question.state in Question.DECIDED:
-        return question.state
+def _state_of(case: Case, batch: Batch) -> str:
+    question = case.question
     if question.state == State.WITHDRAWN or not _is_ours(question):
         return question.state if question.state in Question.DECIDED else State.WITHDRAWN
-    if answers < questions.first_answers(batch):
+    if case.answers < questions.first_answers(batch):
         return State.OPEN
-    verdict = _verdict(question, batch)
-    standing = asking.Standing(answers, question.wanted, _confidence(question))
-    stands = verdict == question.state and answers >= question.decided_on
-    if batch.rule == Rule.PAPER or stands or not asking.in_doubt(standing, batch.most_answers):
+    verdict = _verdict(case.weight, batch)
+    # A verdict is not reopened for every small shift in what the model thinks of its workers.
+    stands = verdict == question.state and case.answers >= question.decided_on
+    if batch.rule == Rule.PAPER or stands or not asking.in_doubt(case.standing, batch.most_answers):
         return verdict
     return State.OPEN
 
@@ -144,49 +109,36 @@ def _is_ours(question: Question) -> bool:
     return question.state == State.UNSURE or term.state != Term.State.CANDIDATE
 
 
-def _ask_again(
-    batch: Batch, asked: list[Question], states: dict[int, str], given: dict[int, list]
-) -> list[int]:
-    if batch.rule == Rule.PAPER:
-        return []
-    standings = [
-        asking.Standing(len(given[each.pk]), each.wanted, _confidence(each))
-        if states[each.pk] == State.OPEN
-        else asking.Standing(each.wanted, each.wanted, 1.0)
-        for each in asked
-    ]
-    return [asked[position].pk for position in asking.ask_again(standings, batch.most_answers)]
+def _apply(batch: Batch, cases: list[Case], cost: BatchCost) -> None:
+    batch.refresh_from_db(fields=["state", "returned"])
+    if batch.state == Batch.State.FINISHED:
+        return
 
-
-def _differs(change: Change, answers: int) -> bool:
-    question = change.question
-    late_answer = change.state in Question.DECIDED and answers != question.decided_on
-    return change.state != question.state or (late_answer and _is_ours(question))
-
-
-def _apply(batch: Batch, changes: list[Change], given: dict[int, list], cost: BatchCost) -> None:
-    def terms(before: Collection[str], after: Collection[str]) -> Iterable[int]:
+    def terms(before: Collection[str], after: Collection[str]) -> list[int]:
         return [
-            question.term_id
-            for question, state in changes
-            if question.term_id and question.state in before and state in after
+            case.question.term_id
+            for case in cases
+            if case.question.term_id and case.question.state in before and case.state in after
         ]
 
-    with_verdict = (State.ACCEPTED, State.REJECTED)
-    candidates.withdraw_verdicts(terms(with_verdict, [State.OPEN, State.UNSURE]))
-    candidates.mark_asked(terms([State.UNSURE], [State.OPEN, *with_verdict]))
+    candidates.withdraw_verdicts(terms(WITH_VERDICT, [State.OPEN, State.UNSURE, State.WITHDRAWN]))
+    candidates.mark_asked(terms([State.UNSURE], [State.OPEN, *WITH_VERDICT]))
     candidates.release(terms(State.values, [State.UNSURE, State.WITHDRAWN]))
     verdicts = [
         candidates.Verdict(
-            question.term_id, state == State.ACCEPTED, _confidence(question), given[question.pk]
+            case.question.term_id,
+            case.state == State.ACCEPTED,
+            case.weight.confidence,
+            case.weight.answers,
         )
-        for question, state in changes
-        if question.term_id and state in with_verdict
+        for case in cases
+        if case.question.term_id and case.state in WITH_VERDICT
     ]
     room = max(0, batch.return_limit - batch.returned)
     batch.returned += candidates.record_verdicts(batch.project, verdicts, cost, room)
     batch.save(update_fields=["returned"])
-    for question, state in changes:
-        Question.objects.filter(pk=question.pk).update(
-            state=state, yes_chance=question.yes_chance, decided_on=len(given[question.pk])
+    for case in cases:
+        yes_chance = None if case.state not in Question.DECIDED else case.weight.yes_chance
+        batch.questions.filter(pk=case.question.pk).update(
+            state=case.state, yes_chance=yes_chance, decided_on=case.answers
         )

@@ -7,7 +7,7 @@ from django.db.models import F
 from crowd.models import Batch, Platform
 from jobs import queueing
 
-GATHER = timedelta(seconds=1)  # answers that arrive together are weighed together
+GATHER = timedelta(seconds=3)  # answers that arrive together are weighed together
 
 
 def advance_soon(batch: Batch, delay: timedelta = timedelta()) -> None:

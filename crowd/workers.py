@@ -4,7 +4,7 @@ import secrets as randomness
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 from django.urls import reverse
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -112,7 +112,7 @@ def _reopen_finished(worker: Worker) -> None:
         state__in=Question.DECIDED,
         term__isnull=False,
         term__decided_at=None,
-    )
+    ).exclude(Exists(Question.objects.filter(term=OuterRef("term"), pk__gt=OuterRef("pk"))))
     rows = dict(affected.values_list("pk", "term"))
     candidates.withdraw_verdicts(rows.values())
     candidates.release(rows.values())

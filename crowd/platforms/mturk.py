@@ -175,7 +175,13 @@ class MTurk(Marketplace):
 
     def collect(self) -> None:
         for hit in self.batch.hits.filter(done=False).exclude(outside_id=""):
-            self._collect(hit)
+            try:
+                self._collect(hit)
+            except PlatformError as error:
+                if not error.refused or self._find(hit):
+                    raise
+                # Someone has deleted it on MTurk, which is possible once all its work is decided.
+                self.batch.hits.filter(pk=hit.pk).update(done=True, outside_id="")
 
     def _collect(self, hit: Hit) -> None:
         known = set(hit.payments.values_list("work", flat=True))

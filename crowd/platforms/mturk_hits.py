@@ -73,7 +73,7 @@ def _extendable(batch: Batch, lacking: dict[int, int]) -> list[tuple[Hit, list[i
     for hit in batch.hits.filter(pk__in={latest[pk] for pk in lacking if pk in latest}):
         covered = list(hit.questions.filter(kind="term").values_list("pk", flat=True))
         more = min(lacking.get(pk, 0) if latest.get(pk) == hit.pk else 0 for pk in covered)
-        if more and hit.assignments + more <= MOST_ASSIGNMENTS:
+        if more and hit.outside_id and hit.assignments + more <= MOST_ASSIGNMENTS:
             found.append((hit, covered, more))
     return found
 
@@ -82,9 +82,16 @@ def _workers_met(batch: Batch) -> dict[int, set[str]]:
     """The MTurk workers, not blocked, who have answered each open or gold question."""
     met = defaultdict(set)
     answers = Answer.objects.filter(worker__platform="mturk", worker__blocked_at=None)
-    for asked in (batch.questions.filter(state="open"), questions.gold_of(batch)):
-        for pk, name in answers.filter(question__in=asked).values_list("question", "worker__name"):
-            met[pk].add(name)
+    asked = answers.filter(question__batch=batch, question__state="open")
+    for pk, name in asked.values_list("question", "worker__name"):
+        met[pk].add(name)
+    # A gold question repeats the one that it was made from.
+    gold = questions.gold_of(batch).filter(hits=None)
+    gold_ids = {(term, claim): pk for pk, term, claim in gold.values_list("pk", "term", "claim")}
+    alike = answers.filter(question__term__in=gold.values("term"))
+    for term, claim, name in alike.values_list("question__term", "question__claim", "worker__name"):
+        if (term, claim) in gold_ids:
+            met[gold_ids[term, claim]].add(name)
     # So too those who sent a HIT back with that question left blank.
     paid = Payment.objects.filter(
         batch=batch, hit__questions__state="open", worker__blocked_at=None

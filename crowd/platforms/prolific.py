@@ -2,20 +2,17 @@
 
 import re
 from datetime import datetime
-from decimal import Decimal
 from functools import partial
 from math import ceil
-from statistics import median
 from typing import Any
 
 from django.conf import settings
 from django.core.signing import BadSignature, Signer
 from django.db.models import Q
 
-from crowd import budgets, fees, questions, workers
+from crowd import fees, questions, workers
 from crowd.models import (
     Batch,
-    OutsideCall,
     Payment,
     Platform,
     Study,
@@ -24,8 +21,9 @@ from crowd.models import (
     locked,
     settings_of,
 )
+from crowd.platforms import prolific_bonuses
 from crowd.platforms.base import Marketplace, PlatformError
-from crowd.platforms.prolific_client import Client
+from crowd.platforms.prolific_client import ABANDONED, SUBMITTED, WORKING, Client
 from foundation.errors import Refused
 from foundation.templatetags.display import money
 
@@ -33,14 +31,6 @@ from foundation.templatetags.display import money
 PLACEHOLDERS = (
     "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
 )
-WORKING = ("RESERVED", "ACTIVE")
-ABANDONED = ("RETURNED", "TIMED-OUT")
-SUBMITTED = {
-    "AWAITING REVIEW": Payment.State.DUE,
-    "APPROVED": Payment.State.PAID,
-    "PARTIALLY APPROVED": Payment.State.PAID,
-    "REJECTED": Payment.State.REJECTED,
-}
 _signer = partial(Signer, salt="crowd study", sep=".")
 
 
@@ -264,7 +254,7 @@ class Prolific(Marketplace):
 
     def pay(self, payment: Payment) -> str:
         if payment.bonus:
-            return self._pay_bonus(payment)
+            return prolific_bonuses.pay(self, self.client, payment)
         return self._decide(payment, "APPROVED", {"action": "APPROVE"})
 
     def reject(self, payment: Payment) -> str:
@@ -285,36 +275,6 @@ class Prolific(Marketplace):
         ended = self.once(f"{transition['action']}:{payment.work}", decide, find)
         return SUBMITTED.get(ended, Payment.State.REJECTED)  # or the participant has returned it
 
-    def _pay_bonus(self, payment: Payment) -> str:
-        """Each repeat of this call pays again, and nothing tells whether one went through."""
-        batch = self.batch
-        if (spent := budgets.spent(batch)) > batch.budget_cents:
-            raise PlatformError(
-                f"Prolific’s minimum pay brings this batch to {money(spent, batch.currency)}, "
-                "over its budget. Raise the budget, and the participants get what they are owed.",
-                refused=True,
-            )
-        key = f"bonus:{payment.pk}:{payment.attempt}"
-        if earlier := OutsideCall.objects.filter(project=batch.project, key=key).first():
-            return Payment.State.PAID if earlier.result else Payment.State.UNCERTAIN
-        assert self.study is not None
-        order = {
-            "study_id": self.study.outside_id,
-            "csv_bonuses": f"{payment.work},{Decimal(payment.cents) / 100:.2f}",
-        }
-        bonus = self.once(
-            f"{key}:order",
-            lambda: str(self.client.call("POST", "submissions/bonus-payments/", order)["id"]),
-        )
-        try:
-            self.once(key, partial(self.client.call, "POST", f"bulk-bonus-payments/{bonus}/pay/"))
-        except PlatformError as error:
-            if not error.refused:
-                return Payment.State.UNCERTAIN
-            OutsideCall.objects.filter(project=batch.project, key=key).delete()
-            raise
-        return Payment.State.PAID
-
     def close(self) -> bool:
         study = self.study
         if not (study and study.outside_id):
@@ -328,32 +288,5 @@ class Prolific(Marketplace):
         if self.batch.visits.filter(status__in=WORKING).exists():
             return False
         with locked(self.batch.project_id):
-            self._owe_bonuses(study)
+            prolific_bonuses.owe(study)
         return True
-
-    def _owe_bonuses(self, study: Study) -> None:
-        """Top up to the minimum hourly pay, and pay for the answers of those who left early."""
-        batch = self.batch
-        paid = batch.visits.filter(status__in=SUBMITTED).exclude(status="REJECTED")
-        times = list(paid.exclude(seconds=None).values_list("seconds", flat=True))
-        fair = fees.least_reward(median(times), batch.currency) if times else 0
-        owed = [(visit, fair - study.reward_cents, "Minimum hourly pay.") for visit in paid]
-        for visit in batch.visits.filter(status__in=ABANDONED).exclude(
-            worker__in=paid.values("worker")
-        ):
-            answers = batch.answers.filter(worker=visit.worker).count()
-            cents = min(study.reward_cents, ceil(study.reward_cents * answers / study.questions))
-            owed.append((visit, cents, f"Left after {answers} answers."))
-        for visit, cents, note in owed:
-            if cents > 0:
-                fee = ceil(cents * (study.place_cents - study.reward_cents) / study.reward_cents)
-                batch.payments.get_or_create(
-                    work=visit.outside_id,
-                    bonus=True,
-                    defaults={
-                        "worker": visit.worker,
-                        "cents": cents,
-                        "fee_cents": fee,
-                        "note": note,
-                    },
-                )

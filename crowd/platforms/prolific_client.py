@@ -8,9 +8,20 @@ from typing import Any
 import httpx
 from django.conf import settings
 
+from crowd.models import Payment
 from crowd.platforms.base import PlatformError
 
 PAUSES = (0.5, 2, 8)  # seconds before each further attempt
+
+# The statuses of a submission.
+WORKING = ("RESERVED", "ACTIVE")
+ABANDONED = ("RETURNED", "TIMED-OUT")
+SUBMITTED = {
+    "AWAITING REVIEW": Payment.State.DUE,
+    "APPROVED": Payment.State.PAID,
+    "PARTIALLY APPROVED": Payment.State.PAID,
+    "REJECTED": Payment.State.REJECTED,
+}
 
 
 class Client:

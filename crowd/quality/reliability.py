@@ -22,7 +22,7 @@ CROWD_PRIOR = 15
 CLASS_PRIOR = 3
 KIND_PRIOR = 10
 KIND_STRENGTHS = (1, 6, 36)  # how closely a worker resembles their kind
-PLAIN_VOTE_ITEMS = 40  # at this many items, the model and the plain vote weigh the same
+PLAIN_VOTE_ITEMS = 60  # at this many items, the model and the plain vote weigh the same
 
 TYPICAL_SKILL = 0.6  # how often a worker knows the answer, before anything is observed
 TYPICAL_LEVELS = np.array(

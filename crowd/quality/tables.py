@@ -1,5 +1,6 @@
 """Aggregates a table of answers in whatever values it uses."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
@@ -49,13 +50,13 @@ def aggregate(rows: Iterable[Row], rule: str) -> tuple[list[Decision], dict[str,
         first.setdefault((item, worker), answer)
     spelling: dict[str, str] = {}
     for answer, _ in Counter(first.values()).most_common():
-        spelling.setdefault(answer.casefold(), answer)
+        spelling.setdefault(_value_of(answer), answer)
     # A file of Maybe and No alone is a choice between two classes, not a part of the scale.
     graded = spelling.keys() <= set(LEVELS) and not spelling.keys().isdisjoint(LEVELS[:2])
     values = LEVELS if graded else sorted(spelling)
     number = {value: position for position, value in enumerate(values)}
     votes = Votes.of(
-        [Vote(item, worker, number[answer.casefold()]) for (item, worker), answer in first.items()],
+        [Vote(item, worker, number[_value_of(answer)]) for (item, worker), answer in first.items()],
         CLASS_OF_LEVEL if graded else range(len(values)),
     )
     beliefs, workers = rules.aggregate(votes, rule)
@@ -74,3 +75,8 @@ def aggregate(rows: Iterable[Row], rule: str) -> tuple[list[Decision], dict[str,
         confidence = float(beliefs.confidence[position])
         decisions.append(Decision(str(votes.items[position]), spelling[values[value]], confidence))
     return decisions, {str(worker): judgement for worker, judgement in workers.items()}
+
+
+def _value_of(answer: str) -> str:
+    """Yes is yes, and 1.0, as spreadsheets and data frames write it, is 1."""
+    return re.sub(r"^(-?\d+)\.0+$", r"\1", answer.casefold())

@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Any, NamedTuple
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
@@ -82,7 +82,7 @@ def batch_detail(request: HttpRequest, project: Project, batch_id: int) -> HttpR
 
 
 def _preview(request: HttpRequest, project: Project, batch: Batch) -> HttpResponse:
-    best = list(questions.askable(project)[: min(batch.size, 50)])
+    best = list(questions.askable(project)[: min(batch.size, 20)])
     session = fees.session_questions(batch.size)
     on_prolific = batch.platform == Platform.PROLIFIC
     return show(
@@ -132,7 +132,7 @@ def _review_lists(project: Project) -> dict[str, ReviewList]:
     terms = dictionary_of(project).terms.order_by("-quantity", "pk")
     asked = Question.objects.filter(project=project, kind=Question.Kind.TERM)
     unsure = asked.filter(state=Question.State.UNSURE).values("term")
-    said_no = asked.filter(state=Question.State.REJECTED, term=OuterRef("pk"))
+    said_no = asked.filter(state=Question.State.REJECTED).values("term")
     return {
         "yes": ReviewList(
             "Crowd said yes",
@@ -146,7 +146,7 @@ def _review_lists(project: Project) -> dict[str, ReviewList]:
         ),
         "no": ReviewList(
             "Crowd said no",
-            terms.filter(Exists(said_no), state=Term.State.REJECTED, decided_at=None),
+            terms.filter(state=Term.State.REJECTED, decided_at=None, pk__in=said_no),
             "The crowd’s rejections stand without you. Here you can overrule them.",
         ),
         "unasked": ReviewList(
@@ -165,7 +165,7 @@ def final_review(request: HttpRequest, project: Project) -> HttpResponse:
     counts = {key: each.terms.order_by()[:COUNTED_TO].count() for key, each in lists.items()}
     page = paged(request, lists[current].terms[:COUNTED_TO])
     terms = list(page)
-    asked = Question.objects.filter(project=project, kind=Question.Kind.TERM, term__in=terms)
+    asked = Question.objects.filter(batch__project=project, term__in=terms)
     latest = dict(asked.order_by("pk").values_list("term", "pk"))
     answers = _answers_to(asked)
     examples = candidates.examples(project, terms, limit=1)
@@ -209,5 +209,6 @@ def _answers_to(asked: QuerySet[Question]) -> defaultdict[int, list[Given]]:
     for question, name, level, blocked in answers.values_list(
         "question", "worker__name", "level", "worker__blocked_at"
     ):
+        assert level is not None
         given[question].append(Given(name, Level(level), bool(blocked)))
     return given

@@ -165,7 +165,7 @@ def _describe(turn: serving.Turn, worker: Worker) -> dict[str, Any]:
         on_prolific = worker.platform == Platform.PROLIFIC
         reply["code"] = workers.completion_code(batch, None if on_prolific else worker)
         reply["exit"] = PROLIFIC_EXIT + reply["code"] if on_prolific else ""
-        reply["weighing"] = batch.stale and batch.state == "open" and not worker.blocked_at
+    reply["weighing"] = serving.weigh_now(worker)
     return reply
 
 

@@ -1,5 +1,7 @@
 """What the crowd's endpoints take and give."""
 
+from typing import Any
+
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -13,7 +15,7 @@ _OPTION_LIMITS = {
 }
 
 
-def _cents(**options: bool) -> serializers.IntegerField:
+def _cents(**options: Any) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=0, max_value=batches.MOST_CENTS, **options)
 
 

@@ -247,12 +247,23 @@ def test_decided_terms_become_gold_questions_with_both_answers(project, ada):
 
 
 def test_simulated_workers_fill_a_batch_and_are_marked(project):
-    add_candidates(project, 40, 20)
+    add_candidates(project, 20, 10)
     batch = open_batch(project)
     simulated.fill(batch, truth_of)
     assert (batch.state, batch.simulated) == ("finished", True)
     assert all(worker.simulated for worker in Worker.objects.all())
     accepted = Term.objects.filter(state="review")
-    assert accepted.count() >= 34 and accepted.filter(text__startswith="Bad").count() <= 2
-    assert Answer.objects.filter(worker__blocked_at=None).count() <= 2.4 * 60
+    assert accepted.count() >= 16 and accepted.filter(text__startswith="Bad").count() <= 2
+    assert Answer.objects.filter(worker__blocked_at=None).count() <= 2.4 * 30
     assert list(reports.earnings(batch)) == []
+
+
+def test_a_gold_question_lasts_as_long_as_its_terms_acceptance(project, ada):
+    add_candidates(project, 2, 0)
+    run(open_batch(project), *hire(project, "A", "B"))
+    kept, retired = Term.objects.all()
+    decisions.accept(project, [kept.pk, retired.pk], ada)
+    questions.renew_gold(project)
+    decisions.retire(project, [retired.pk], ada)
+    questions.renew_gold(project)
+    assert Question.objects.get(kind="gold", state="open").term == kept

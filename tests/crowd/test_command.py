@@ -43,6 +43,7 @@ def answers(result):
             ["Likely", "No"],
         ),
         ([["no", "no"]], ["no"]),
+        ([["0", "1", "1.0"]], ["1"]),
         ([[f"a{n}", f"a{n}", f"b{n}"] for n in range(20)], [f"a{n}" for n in range(20)]),
     ],
 )

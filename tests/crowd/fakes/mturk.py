@@ -93,6 +93,8 @@ class FakeMTurk(FakeServer):
         self.hits[request["HITId"]]["Expiration"] = request["ExpireAt"]
 
     def ListAssignmentsForHIT(self, request):
+        if request["HITId"] not in self.hits:
+            refuse("That HIT does not exist.", "AWS.MechanicalTurk.HITDoesNotExist")
         return paged("Assignments", self.work_on(request["HITId"]), request)
 
     def GetAssignment(self, request):

@@ -234,3 +234,22 @@ def test_without_keys_there_is_no_draft(project):
     add_candidates(project)
     with pytest.raises(Refused, match="TAGSHELF_MTURK_KEY_ID"):
         batches.draft(project, platform="mturk")
+
+
+def test_the_questions_of_a_hit_deleted_by_hand_are_posted_again(project, mturk):
+    add_candidates(project)
+    batch = open_batch(project, platform="mturk")
+    mturk.hits.clear()
+    finish(mturk, batch)
+    assert states() == SORTED_OUT
+
+
+def test_a_hit_holds_one_gold_question_and_is_kept_from_those_who_know_it(project, ada, mturk):
+    add_candidates(project, 1, 0)
+    finish(mturk, open_batch(project, platform="mturk"))
+    decisions.accept(project, [Term.objects.get().pk], ada)
+    add_candidates(project, 5, 4)
+    open_batch(project, platform="mturk")
+    (hit,) = mturk.open_to("A3")
+    assert f"q{Question.objects.get(kind='gold').pk}" in mturk.fields_of(hit)
+    assert (len(mturk.fields_of(hit)), mturk.open_to("A1")) == (10, [])

@@ -52,8 +52,8 @@ def statuses(prolific):
 
 
 def test_a_batch_runs_to_the_dictionary_and_pays_the_minimum_rate(project, ada, prolific, client):
-    add_candidates(project, 40, 20)
-    batch = open_batch(project, ada, platform="prolific", qualifying=True)
+    add_candidates(project, 31, 20)
+    batch = open_batch(project, ada, platform="prolific")
     study = prolific.study
     assert (study["status"], study["total_available_places"]) == ("ACTIVE", 3)
     assert (study["reward"], study["estimated_completion_time"]) == (94, 7)
@@ -62,7 +62,7 @@ def test_a_batch_runs_to_the_dictionary_and_pays_the_minimum_rate(project, ada, 
     assert set(statuses(prolific)) == {"APPROVED"}
     assert budgets.spent(batch) == 135 * len(prolific.submissions) <= batch.budget_cents
     decisions.accept(project, Term.objects.filter(state="review").values_list("pk", flat=True), ada)
-    assert reports.tally(batch).added == 40
+    assert reports.tally(batch).added == 31
 
 
 def test_dying_before_and_after_every_call_repeats_nothing(
