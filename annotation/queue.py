@@ -32,11 +32,12 @@ def offer(items: Iterable[int], reason: Reason, priority: float, detail: str = "
     """Put items (by id) before annotators, and return how many there were.
 
     An item that is already labelled starts a new round, and keeps its label until that ends.
+    Gold items stay as they are.
     """
     offered = 0
     for ids in write_batches(items, 500):
         with transaction.atomic():
-            rows = Item.objects.filter(pk__in=ids)
+            rows = Item.objects.filter(pk__in=ids).exclude(gold=True, state=Item.State.DONE)
             states = dict(rows.select_for_update().order_by("pk").values_list("pk", "state"))
             closed = [pk for pk, state in states.items() if state != Item.State.OPEN]
             rows.filter(pk__in=closed).update(

@@ -63,35 +63,41 @@ def restore(path: Path, overwrite: bool = False) -> None:
             "This installation already has data. Restore into an empty one, or add --overwrite "
             "to replace all that it holds."
         )
-    try:
-        with ZipFile(path) as archive, tempfile.TemporaryDirectory(dir=settings.HOME) as folder:
-            names = _check(archive, path)
-            with _sqlite(Path(archive.extract(DATABASE, folder))) as alias:
-                databases.migrate(alias)
-                for name in names:
-                    default_storage.delete(name)
-                    with archive.open(FILES + name) as member:
-                        content = File(member)
-                        content.size = archive.getinfo(FILES + name).file_size
-                        default_storage.save(name, content)
-                databases.copy(alias, "default")
-    except (BadZipFile, zlib.error, KeyError, ValueError) as error:
-        raise Refused(f"{path} is not a tagshelf backup, or it is damaged.") from error
+    names = _check(path)
+    with (
+        ZipFile(path) as archive,
+        tempfile.TemporaryDirectory(dir=settings.HOME) as folder,
+        _sqlite(Path(archive.extract(DATABASE, folder))) as alias,
+    ):
+        databases.migrate(alias)
+        # Stored files have random names and never change, so adding them harms no present data.
+        for name in names:
+            default_storage.delete(name)
+            with archive.open(FILES + name) as member:
+                content = File(member)
+                content.size = archive.getinfo(FILES + name).file_size
+                default_storage.save(name, content)
+        databases.copy(alias, "default")
     shutil.rmtree(settings.CACHE_DIR, ignore_errors=True)
 
 
-def _check(archive: ZipFile, path: Path) -> list[str]:
+def _check(path: Path) -> list[str]:
     """Return the names of the stored files in a backup that is whole and that we can read."""
-    if json.loads(archive.read(MANIFEST))["format"] > FORMAT:
-        raise Refused(f"{path} was made by a newer version of tagshelf. Upgrade to restore it.")
-    size = sum(member.file_size for member in archive.infolist())
-    if size > shutil.disk_usage(settings.HOME).free:
-        raise Refused(f"{path} unpacks to {size / 2**30:.1f} GB, more than the disk has free.")
-    names = [name.removeprefix(FILES) for name in archive.namelist() if name.startswith(FILES)]
-    escapes = any(name.startswith("/") or ".." in PurePosixPath(name).parts for name in names)
-    if escapes or archive.testzip():
-        raise BadZipFile
-    return names
+    try:
+        with ZipFile(path) as archive:
+            if json.loads(archive.read(MANIFEST))["format"] > FORMAT:
+                raise Refused(f"{path} is from a newer version of tagshelf. Upgrade to restore it.")
+            size = sum(member.file_size for member in archive.infolist())
+            if size > shutil.disk_usage(settings.HOME).free:
+                raise Refused(f"{path} unpacks to {size / 2**30:.1f} GB, more than is free here.")
+            members = archive.namelist()
+            names = [name.removeprefix(FILES) for name in members if name.startswith(FILES)]
+            escapes = any(name[:1] == "/" or ".." in PurePosixPath(name).parts for name in names)
+            if escapes or DATABASE not in members or archive.testzip():
+                raise BadZipFile
+            return names
+    except (BadZipFile, zlib.error, KeyError, TypeError, ValueError) as error:
+        raise Refused(f"{path} is not a tagshelf backup, or it is damaged.") from error
 
 
 def _check_replaceable(path: Path) -> None:

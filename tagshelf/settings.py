@@ -161,7 +161,7 @@ METRICS_TOKEN = env.str("TAGSHELF_METRICS_TOKEN", "")
 
 # Networks that fetched pages and webhooks may be in, although they are not public.
 ALLOWED_NETWORKS = [
-    ip_network(n.strip()) for n in env.list("TAGSHELF_ALLOWED_NETWORKS", default=[])
+    ip_network(n.strip(), strict=False) for n in env.list("TAGSHELF_ALLOWED_NETWORKS", default=[])
 ]
 SEARXNG_URL = env.str("TAGSHELF_SEARXNG_URL", "").rstrip("/")
 BRAVE_KEY = env.str("TAGSHELF_BRAVE_KEY", "")

@@ -2,9 +2,13 @@
 
 import fcntl
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import django
 from django.conf import settings
+
+from foundation.errors import Refused
 
 
 def load_django() -> None:
@@ -22,3 +26,15 @@ def open_database() -> None:
     with (settings.HOME / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         databases.migrate()
+
+
+@contextmanager
+def claim_folder(alone: bool) -> Iterator[None]:
+    """Servers may share a data folder, but not with a command that replaces or leaves its data."""
+    with (settings.HOME / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, (fcntl.LOCK_EX if alone else fcntl.LOCK_SH) | fcntl.LOCK_NB)
+        except BlockingIOError:
+            advice = "Stop the server first." if alone else "Wait for the restore or move to end."
+            raise Refused(f"Another tagshelf is using {settings.HOME}. {advice}") from None
+        yield

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from django.db import connection
+from django.db.models import F
 
 from foundation.errors import Refused
 from jobs import leases
@@ -63,7 +64,7 @@ class Child:
 
 
 def listen(host: str, port: int) -> socket.socket:
-    """The supervisor holds the port, so requests wait rather than fail while the server restarts."""
+    """The supervisor holds the port, so that requests wait while the web server restarts."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=1024)
@@ -102,4 +103,6 @@ def run(
     finally:
         stopped = [hand.stop() for hand in hands]
         web.stop(grace=4)
-        leases.recover(Job.objects.filter(worker__in=stopped))
+        cut_short = Job.objects.filter(worker__in=stopped, state=Job.State.RUNNING)
+        cut_short.update(attempts=F("attempts") - 1)  # being stopped is not the job's fault
+        leases.recover(cut_short)

@@ -7,7 +7,7 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from accounts import links
+from accounts import links, people
 from annotation import projects
 from annotation.imports.pages import add_page
 from annotation.imports.runs import import_now
@@ -31,11 +31,13 @@ def to_installation(*entrances: tuple[str, str]) -> str:
 
 
 def to_demo() -> str:
-    """Add whatever the demo lacks. Work on the sample projects is kept from one start to the next."""
-    admin, _ = User.objects.get_or_create(
-        username="demo-admin", defaults={"is_superuser": True, "password": "!"}
+    """Add whatever the demo lacks. Work on its projects is kept from one start to the next.
+
+    Its two accounts have rights in those projects alone, so it is safe beside real ones.
+    """
+    admin, annotator = (
+        people.find(name) or people.create(name, None) for name in ("demo-admin", "demo-annotator")
     )
-    annotator, _ = User.objects.get_or_create(username="demo-annotator", defaults={"password": "!"})
     if not (shop := _sample_project(SHOP, Project.Kind.TITLES, admin, annotator)).items.exists():
         import_now(shop, [SAMPLE / "titles.jsonl", SAMPLE / "unlabelled.csv"], admin)
         enqueue("learning.candidates", shop.pk)
@@ -49,7 +51,7 @@ def to_demo() -> str:
 
 @transaction.atomic
 def _sample_project(name: str, kind: str, admin: User, annotator: User) -> Project:
-    if project := projects.find(name):
+    if project := Project.objects.filter(name=name, memberships__user=admin).first():
         return project
     project = projects.create(name, kind, admin)
     project.guidelines = GUIDELINES

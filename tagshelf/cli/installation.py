@@ -26,13 +26,14 @@ def backup(file: Path) -> None:
 @click.option("--overwrite", is_flag=True, help="Replace all that this installation holds.")
 def restore(file: Path, overwrite: bool) -> None:
     """Bring back a backup, into SQLite or PostgreSQL."""
-    from tagshelf.startup import open_database
+    from tagshelf.startup import claim_folder, open_database
 
     open_database()
 
     from tagshelf import backups
 
-    backups.restore(file, overwrite)
+    with claim_folder(alone=True):
+        backups.restore(file, overwrite)
     click.echo(f"Restored {file}.", err=True)
 
 
@@ -45,13 +46,13 @@ def move(database_url: str) -> None:
 
     from environ import Env
 
-    from tagshelf.startup import open_database
+    from tagshelf.startup import claim_folder, open_database
 
     open_database()
 
     from tagshelf import databases
 
-    with databases.attached(Env.db_url_config(database_url)) as target:
+    with claim_folder(alone=True), databases.attached(Env.db_url_config(database_url)) as target:
         databases.migrate(target)
         if databases.in_use(target):
             raise Refused("That database already has tagshelf data. Use an empty one.")
@@ -68,11 +69,10 @@ def signin(username: str) -> None:
     open_database()
 
     from django.conf import settings
-    from django.contrib.auth.models import User
 
-    from accounts import links
+    from accounts import links, people
 
-    user = User.objects.filter(username__iexact=username, is_active=True).first()
-    if user is None:
+    user = people.find(username)
+    if user is None or not user.is_active:
         raise Refused(f"There is no active account named “{username}”.")
     click.echo(settings.SITE_URL + links.reset_link(user))

@@ -33,13 +33,13 @@ def _run(host: str, port: int, web_processes: int, workers: bool, with_samples: 
     shown = "127.0.0.1" if everywhere else f"[{host}]" if ":" in host else host
     os.environ.setdefault("TAGSHELF_URL", f"http://{shown}:{port}")
 
-    from tagshelf.startup import open_database
+    from tagshelf.startup import claim_folder, open_database
 
     open_database()
 
     from tagshelf import supervisor, welcome
 
-    with supervisor.listen(host, port) as listener:
+    with claim_folder(alone=False), supervisor.listen(host, port) as listener:
         greeting = welcome.to_demo() if with_samples else welcome.to_installation()
         supervisor.run(listener, web_processes, workers, lambda: click.echo(greeting))
 

@@ -19,7 +19,6 @@ from jobs.models import Job
 from learning.status import live_status
 from tagshelf.models import Cycle, CyclePlan
 from termbase import candidates
-from termbase.catalogue.propose import propose
 
 Step = Cycle.Step
 
@@ -53,7 +52,8 @@ def advance(cycle: Cycle, go_on: bool = False) -> Cycle:
             try:
                 skipped = go_on and cycle.step == Step.ANNOTATORS
                 plan = plan_of(cycle.project)
-                following = Step.RETRAIN if skipped else _STEPS[Step(cycle.step)](cycle, plan)
+                with transaction.atomic():  # a step that is refused leaves nothing half done
+                    following = Step.RETRAIN if skipped else _STEPS[Step(cycle.step)](cycle, plan)
             except Refused as refusal:
                 following, cycle.note = Step.STOPPED, str(refusal)
             if following:
@@ -100,9 +100,11 @@ def _move(cycle: Cycle, step: Cycle.Step) -> None:
 
 def _ended_job(cycle: Cycle, name: str, **args: int) -> Job | None:
     """Start the step's job if need be, and return it once it has ended."""
-    if cycle.job is None:
-        cycle.job = queueing.enqueue(name, cycle.project_id, args)
-    return None if cycle.job.active else cycle.job
+    job = cycle.job
+    if job is None or (job.state == Job.State.CANCELLED and not job.cancel_requested):
+        # Such a job gave way to its twin, when its worker died.
+        cycle.job = job = queueing.enqueue(name, cycle.project_id, args)
+    return None if job.active else job
 
 
 def _find_candidates(cycle: Cycle, plan: CyclePlan) -> Cycle.Step | None:
@@ -110,13 +112,11 @@ def _find_candidates(cycle: Cycle, plan: CyclePlan) -> Cycle.Step | None:
     if project.has_titles:
         job = _ended_job(cycle, "learning.candidates", limit=plan.titles)
     else:
-        job = _ended_job(cycle, "termbase.catalogue")
+        job = _ended_job(cycle, "tagshelf.product_types")
     if job is None:
         return None
     if job.state != Job.State.DONE:
         raise Refused(job.error or "The search for candidates was cancelled.")
-    if not project.has_titles:
-        propose(project)
     cycle.items = project.items.all()[: plan.titles].count()
     cycle.candidates = candidates.ranked(project).count()
     return Step.CROWD

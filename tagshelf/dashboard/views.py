@@ -14,6 +14,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from annotation.access import ProjectAPI, project_page, projects_of, show
+from annotation.imports.runs import is_half_way
 from annotation.jobviews import jobs_of
 from annotation.models import Project, Role
 from jobs.models import Job
@@ -42,6 +43,7 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         "tagshelf/overview.html",
         counts=counts,
         calls=standing.calls(project, Role(project.role), counts),  # type: ignore[attr-defined]
+        half_imported=is_half_way(project),
         model=live_status(project),
         jobs=sorted({*jobs, *active}, key=lambda job: (not job.active, -job.pk)),
     )

@@ -72,6 +72,8 @@ def test_a_backup_made_while_people_work_restores_whole(
             server.call("GET", "/healthz")
         before = len(acknowledged)
         tagshelf(process_env, "backup", tmp_path / "b.zip")
+    refusal = tagshelf(process_env, "restore", tmp_path / "b.zip", "--overwrite", ok=False)
+    assert "Stop the server first" in refusal
     tagshelf(empty_machine, "restore", tmp_path / "b.zip")
 
     restored = contents(empty_machine)
@@ -112,7 +114,14 @@ def test_a_backup_holds_no_secret_key_and_no_session(ada, as_user, process_env, 
     ("members", "reason"),
     [
         ({"tagshelf-backup.json": '{"format": 99}'}, "newer version"),
-        ({"tagshelf-backup.json": '{"format": 1}', "files/../../out": ""}, "damaged"),
+        (
+            {
+                "tagshelf-backup.json": '{"format": 1}',
+                "database.sqlite3": "",
+                "files/../../out": "",
+            },
+            "damaged",
+        ),
         ({"notes.txt": ""}, "not a tagshelf backup"),
     ],
 )
