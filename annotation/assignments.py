@@ -8,12 +8,12 @@ from itertools import islice
 
 from django.contrib.auth.models import User
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from annotation import labels, queue, statements
-from annotation.browse.lookups import unindexed
+from annotation.lookups import unindexed
 from annotation.labels import Value
 from annotation.models import Annotation, Assignment, Item, Project, Reason
 
@@ -195,5 +195,6 @@ def requeue_skipped(project: Project, user: User | None = None) -> int:
 
 
 def release_expired() -> None:
-    for assignment in Assignment.objects.filter(state=State.LEASED, expires__lt=timezone.now()):
+    abandoned = Q(expires__lt=timezone.now()) | Q(annotator__is_active=False)
+    for assignment in Assignment.objects.filter(abandoned, state=State.LEASED):
         give_back(assignment)

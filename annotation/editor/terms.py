@@ -15,7 +15,7 @@ from django.db.models import Q, QuerySet
 from annotation import assignments, labels
 from annotation.answers import SUBMITTED, clean
 from annotation.browse import search
-from annotation.browse.lookups import HasWords
+from annotation.lookups import HasWords
 from annotation.labels import Value
 from annotation.models import Annotation, Item, Project
 from annotation.spans import Span, tokenize

@@ -1,3 +1,0 @@
-from annotation.lookups import HasWords, unindexed
-
-__all__ = ["HasWords", "unindexed"]
