@@ -9,7 +9,7 @@ from django.db import IntegrityError, transaction
 
 from annotation import assignments, labels, statements
 from annotation.labels import Value
-from annotation.models import Annotation, Assignment, Item, Project
+from annotation.models import Annotation, Assignment, Item, Project, Reason
 from annotation.spans import check_spans
 from foundation.errors import Conflict, Refused
 
@@ -108,7 +108,7 @@ def current_answers(item: Item, annotations: list[Annotation]) -> list[Annotatio
 
 def _agree(item: Item, annotations: list[Annotation]) -> None:
     answers = current_answers(item, annotations)
-    if len(answers) < item.wanted:
+    if len(answers) < item.wanted or _is_being_redone(item):
         return
     if all(answer.value == answers[0].value for answer in answers):
         statements.close_item(item, Item.State.DONE, annotations[-1])
@@ -116,10 +116,18 @@ def _agree(item: Item, annotations: list[Annotation]) -> None:
         statements.close_item(item, Item.State.DISPUTED, None)
 
 
+def _is_being_redone(item: Item) -> bool:
+    """Whether an answer that a reviewer sent back still waits for its correction."""
+    return (
+        item.reason == Reason.SENT_BACK
+        and item.assignments.filter(state=Assignment.State.LEASED, is_check=False).exists()
+    )
+
+
 def decide(
     item: Item, reviewer: User, value: Mapping[str, Any], key: UUID | None = None
 ) -> Annotation:
-    """Make `value` the item's label on a reviewer's word, whatever state the item was in."""
+    """Make `value` the item's label on a reviewer's word, in any state, and lower its flags."""
     with transaction.atomic():
         row = Item.objects.filter(pk=item.pk)
         item_round = row.select_for_update().values_list("round", flat=True).first()
@@ -138,6 +146,7 @@ def decide(
         )
         _store(annotation)
         statements.close_item(item, Item.State.DONE, annotation)
+        item.comments.filter(is_flag=True, resolved=False).update(resolved=True)
         item.assignments.filter(state=Assignment.State.LEASED, is_check=False).update(
             state=Assignment.State.RELEASED
         )

@@ -13,8 +13,8 @@ from django.db.models.lookups import Exact
 from django.utils import timezone
 
 from annotation import labels, queue, statements
-from annotation.lookups import unindexed
 from annotation.labels import Value
+from annotation.lookups import unindexed
 from annotation.models import Annotation, Assignment, Item, Project, Reason
 
 LEASE = timedelta(minutes=30)

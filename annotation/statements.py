@@ -31,8 +31,6 @@ def _update(model: type[models.Model], rest: str, *values: float | str | None) -
 
 
 def own_assignment(project_id: int, user_id: int, pk: int) -> Assignment | None:
-    if pk > models.BigIntegerField.MAX_BIGINT:
-        return None
     where = "WHERE id = %s AND annotator_id = %s AND project_id = %s"
     return next(iter(_select(Assignment, where, pk, user_id, project_id)), None)
 

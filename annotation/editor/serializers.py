@@ -7,8 +7,8 @@ from rest_framework import serializers
 
 from annotation.assignments import MOST_HELD
 from annotation.labels import Value
+from foundation.api import IdField
 
-LARGEST_ID = 2**63 - 1
 MOST_PARTS = 100_000
 
 _INTEGER = {"type": "integer"}
@@ -26,10 +26,6 @@ _LABEL = {
         "off_topic": {"type": "boolean"},
     },
 }
-
-
-def _id(**options: Any) -> serializers.IntegerField:
-    return serializers.IntegerField(min_value=0, max_value=LARGEST_ID, **options)
 
 
 def _is_span(span: Any) -> bool:
@@ -66,7 +62,7 @@ class TakeSerializer(serializers.Serializer):
         min_value=0, max_value=MOST_HELD, default=1, help_text="How many items to hand out."
     )
     have = serializers.ListField(
-        child=_id(), max_length=100, default=list, help_text="Assignments not to send again."
+        child=IdField(), max_length=100, default=list, help_text="Assignments not to send again."
     )
 
 
@@ -89,18 +85,18 @@ class OwnQuerySerializer(serializers.Serializer):
 
 class UsageQuerySerializer(serializers.Serializer):
     text = serializers.CharField(max_length=500)
-    besides = _id(default=None, help_text="An item to leave out.")
+    besides = IdField(default=None, help_text="An item to leave out.")
 
 
 class OccurrenceQuerySerializer(serializers.Serializer):
     text = serializers.CharField(max_length=500)
-    after = _id(default=0)
+    after = IdField(min_value=0, default=0)
 
 
 class PlaceSerializer(serializers.Serializer):
-    item = _id()
-    start = _id()
-    end = _id()
+    item = IdField()
+    start = serializers.IntegerField()
+    end = serializers.IntegerField()
 
 
 class ApplyToAllSerializer(serializers.Serializer):

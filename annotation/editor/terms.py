@@ -15,8 +15,8 @@ from django.db.models import Q, QuerySet
 from annotation import assignments, labels
 from annotation.answers import SUBMITTED, clean
 from annotation.browse import search
-from annotation.lookups import HasWords
 from annotation.labels import Value
+from annotation.lookups import HasWords
 from annotation.models import Annotation, Item, Project
 from annotation.spans import Span, tokenize
 

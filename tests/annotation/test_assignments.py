@@ -6,6 +6,7 @@ from django.utils import timezone
 
 from annotation import answers, assignments, queue
 from annotation.models import Annotation, Assignment, Item, Reason
+from annotation.review import adjudication
 from foundation.errors import Conflict, Refused
 from tests.factories import add_page, add_title, spans
 
@@ -87,6 +88,30 @@ def test_a_correction_replaces_the_label_and_keeps_the_history(project, mug, ana
     answers.submit(project, assignment, BOTH)
     assert Item.objects.get().label.value == BOTH
     assert mug.annotations.count() == 2
+
+
+def test_a_reviewers_decision_lowers_the_flags(project, mug, ana, rui):
+    answers.flag(take(project, ana), "A set?")
+    answers.decide(mug, rui, BOTH)
+    assert mug.comments.get().resolved
+
+
+def test_an_answer_that_was_sent_back_makes_no_label_until_it_is_redone(
+    project, overlapping, mug, ana, ben, rui
+):
+    adjudication.send_back(answer(project, ana, BRAND), rui, "Look again")
+    answer(project, ben, BRAND)
+    assert not Item.objects.labelled()
+    answer(project, ana, BRAND)
+    assert Item.objects.labelled().get().label.value == BRAND
+
+
+def test_a_deactivated_persons_items_go_to_others(project, mug, ana, ben):
+    take(project, ana)
+    ana.is_active = False
+    ana.save()
+    assignments.release_expired()
+    assert take(project, ben).item == mug
 
 
 def test_a_retried_request_stores_one_annotation(project, mug, ana):
