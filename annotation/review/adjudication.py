@@ -63,7 +63,6 @@ def pick(chosen: Annotation, reviewer: User, seen: int | None = None) -> Annotat
         if chosen.covers is not None:
             decision.covers = chosen.covers
             decision.save(update_fields=["covers"])
-        resolve_flags(item)
     return decision
 
 
