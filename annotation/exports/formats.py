@@ -10,8 +10,9 @@ from annotation.exports import pages, titles
 from annotation.exports.catalogue import catalogue
 from annotation.exports.rows import ExportedTitle, titles_of
 from annotation.formats.writers import csv_chunks, json_array_chunks, jsonl_chunks, xlsx_chunks
+from annotation.imports.runs import is_half_way
 from annotation.models import Item, Project
-from foundation.errors import Refused
+from foundation.errors import Conflict, Refused
 
 Items = QuerySet[Item]
 Writer = Callable[[Project, Items], Iterator[bytes]]
@@ -122,6 +123,8 @@ def export(project: Project, name: str, items: Items | None = None) -> tuple[str
         raise Refused(
             f"“{name[:40]}” is not a format for {project.kind}. Use one of {', '.join(formats)}."
         )
+    if is_half_way(project):
+        raise Conflict("An import is half way. Export when it has ended; the Import page shows it.")
     chosen = formats[name]
     items = Item.objects.filter(project=project) if items is None else items
     if chosen.labelled_only:

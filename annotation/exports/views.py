@@ -10,7 +10,8 @@ from annotation.browse.filters import describe, filter_items
 from annotation.exports import formats
 from annotation.exports.responses import download
 from annotation.exports.titles import label_studio_config
-from annotation.models import ImportRun, Project, Role
+from annotation.imports.runs import is_half_way
+from annotation.models import Project, Role
 
 
 @project_page(Role.ADMIN)
@@ -24,7 +25,7 @@ def export_page(request: HttpRequest, project: Project) -> HttpResponse:
         filter=describe(request.GET),
         count=items.count(),
         has_labels=items.filter(label__isnull=False).exists(),
-        is_importing=project.imports.filter(state__in=ImportRun.ACTIVE).exists(),
+        is_importing=is_half_way(project),
         config=label_studio_config(project),
     )
 

@@ -6,12 +6,20 @@ from itertools import chain, islice
 from typing import Any
 from urllib.parse import quote
 
-from annotation.formats import columns, labels
+from annotation.formats import columns, label_studio, labels
 from annotation.formats.delimited import Record
 from annotation.formats.json_values import parse
 from annotation.formats.rows import Layout, Problem, Reading, TitleRow
 from annotation.formats.sources import Source
-from annotation.formats.tables import Aliases, check_width, find_column, key, open_table
+from annotation.formats.tables import (
+    Aliases,
+    Table,
+    check_width,
+    find_column,
+    key,
+    open_list,
+    open_table,
+)
 from foundation.errors import Refused
 
 Cells = dict[str, str]
@@ -32,31 +40,49 @@ _WOOCOMMERCE: Aliases = {
 _WOOCOMMERCE_TYPES = {"simple", "variable", "variation", "grouped", "external"}
 _WOOCOMMERCE_LIST = re.compile(r"(?<!\\),")
 _VARIANT = "Variants and extra images, counted with their product"
+_LABEL_STUDIO = "Label Studio CSV"
+# Beside other columns these words may head anything. Alone, they head the titles.
+_LONE_HEADERS = {"product", "products", "item", "items", "description", "names", "producttitles"}
+_MOST_HEADING_ROWS = 3
+# What a spreadsheet makes of a barcode. Its last digits are lost, so different ids look equal.
+_ROUNDED_ID = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 
 
 def read_catalogue(source: Source, layout: Layout) -> Reading:
-    header, rows, rows_above = open_table(source, columns.KNOWN_KEYS, layout.has_header)
-    head = list(islice(rows, 20))
-    reading = Reading("table", header=header, unit="row" if source.is_workbook else "line")
-    if rows_above:
-        reading.notes["Rows above the header, passed over"] = rows_above
-    fields, adjust = _recognise(reading, head)
-    try:
-        positions = columns.choose(header, layout.columns, fields)
-    except columns.UnclearColumns:
-        if len(header) > 1:
-            raise
-        positions = {"title": 0}
-        if layout.has_header:
-            reading = read_catalogue(source, Layout({"title": "column 1"}, has_header=False))
+    table = open_table(source, columns.KNOWN_KEYS, layout.has_header)
+    reading = Reading("table", unit="row" if source.is_workbook else "line")
+    chosen = layout.columns
+    if len(table.header) == 1 and not chosen.get("title"):
+        if layout.has_header and not _heads_titles(table):
+            table = open_list(source)
             reading.notes["First rows read as a title, as they name no known column"] += 1
-            return reading
+        chosen = {"title": table.header[0]}
+    if table.rows_above:
+        reading.notes["Rows above the header, passed over"] = table.rows_above
+    header = reading.header = table.header
+    head = list(islice(table.rows, 20))
+    fields, adjust = _recognise(reading, head)
+    if _has_labels(reading):
+        chosen = columns.with_text_as_title(header, chosen)
+    positions = columns.choose(header, chosen, fields)
     reading.columns = {name: header[i] for name, i in positions.items()}
     reading.id_kind = reading.id_kind or key(reading.columns.get("id", ""))
     if "title" not in positions:
         reading.format = "click log"
-    reading.rows = _rows(reading, chain(head, rows), positions, adjust)
+    reading.rows = _rows(reading, chain(head, table.rows), positions, adjust)
     return reading
+
+
+def _heads_titles(table: Table) -> bool:
+    """In a single column, a word such as "Name" far down is more likely one more title."""
+    [name] = table.header
+    if table.rows_above > _MOST_HEADING_ROWS and not table.is_set_off:
+        return False
+    return key(name) in columns.TITLE_KEYS | _LONE_HEADERS or columns.may_be_title(name)
+
+
+def _has_labels(reading: Reading) -> bool:
+    return reading.format == _LABEL_STUDIO or "spans" in map(key, reading.header)
 
 
 def _recognise(reading: Reading, head: list[Record]) -> tuple[Aliases, Adjust | None]:
@@ -71,11 +97,12 @@ def _recognise(reading: Reading, head: list[Record]) -> tuple[Aliases, Adjust | 
             matches = sum(each in _WOOCOMMERCE_TYPES for each in types)
             if matches > len(types) / 2:
                 reading.format = reading.id_kind = "WooCommerce"
-                return _WOOCOMMERCE, _woocommerce(i)
+                return _WOOCOMMERCE, _woocommerce(reading.header, i)
     if {"id", "title", "link"} <= set(keys) and {"imagelink", "availability"} & set(keys):
         reading.format = "Google Merchant Center"
-    if "spans" in keys:
-        return {**columns.FIELDS, "title": ["text", *columns.FIELDS["title"]]}, None
+    if {"annotationid", "annotator"} <= set(keys):
+        reading.format = _LABEL_STUDIO
+        return columns.TOOL_FIELDS, None
     return columns.FIELDS, _with_fallback_category(reading.header)
 
 
@@ -111,7 +138,9 @@ def _shopify(header: list[str]) -> Adjust:
     return adjust
 
 
-def _woocommerce(type_column: int) -> Adjust:
+def _woocommerce(header: list[str], type_column: int) -> Adjust:
+    sku_column = find_column(header, ["sku"])
+
     def adjust(fields: Cells, cells: list[str]) -> str | None:
         if cells[type_column].strip().lower().startswith("variation"):
             return _VARIANT
@@ -120,6 +149,8 @@ def _woocommerce(type_column: int) -> Adjust:
             fields[name] = max(listed, key=lambda path: path.count(">")).replace("\\,", ",")
         if not fields.get("url") and fields.get("id", "").strip().isdecimal():
             fields["url"] = f"/?p={fields['id'].strip()}"
+        if sku_column is not None and fields.get("id") == "":  # the shop has not numbered it yet
+            fields["id"] = cells[sku_column]
         return None
 
     return adjust
@@ -131,6 +162,7 @@ def _rows(
     header = reading.header
     spans_column = find_column(header, ["spans"])
     covers_column = find_column(header, ["covers"])
+    has_labels = _has_labels(reading)
     for line, cells in rows:
         try:
             check_width(cells, header)
@@ -138,16 +170,31 @@ def _rows(
             if adjust and (note := adjust(fields, cells)):
                 reading.notes[note] += 1
                 continue
-            if fields.get("id", "").startswith("'"):  # typed to keep a code's leading zeros
-                fields["id"] = fields["id"][1:]
+            if "id" in fields and not fields["id"].isalnum():
+                _repair_id(fields, reading)
             text = fields.get("title", "")
             # Offsets count the spaces around a title.
-            row = columns.title_row(line, text.strip() if spans_column is None else text, fields)
-            if spans_column is not None and cells[spans_column].strip():
+            row = columns.title_row(line, text if has_labels else text.strip(), fields)
+            if reading.format == _LABEL_STUDIO:
+                values = [parse(cell) if cell.startswith('[{"') else cell for cell in cells]
+                label_studio.read_flat_row(row, dict(zip(header, values, strict=True)))
+            elif spans_column is not None and cells[spans_column].strip():
                 record: dict[str, Any] = {"spans": parse(cells[spans_column])}
                 if covers_column is not None:
                     record["covers"] = cells[covers_column].split() or None
                 labels.read_spans(row, record, reading)
+            if "\n" in row.text:
+                reading.notes["Titles over several lines, perhaps joined by a stray quote"] += 1
             yield row
         except Refused as error:
             yield Problem(line, str(error))
+
+
+def _repair_id(fields: Cells, reading: Reading) -> None:
+    """Deal with what spreadsheets do to codes."""
+    fields["id"] = fields["id"].removeprefix("'")  # typed to keep a code's leading zeros
+    if _ROUNDED_ID.fullmatch(fields["id"]):
+        if "title" not in fields:
+            raise Refused(f"A spreadsheet rounded the id to {fields['id']}. Save ids as text.")
+        fields["id"] = ""
+        reading.notes["Ids that a spreadsheet rounded, such as 8.71235E+12, left out"] += 1

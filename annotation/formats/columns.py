@@ -18,7 +18,7 @@ def _names(listed: str) -> list[str]:
 # The best name comes first. Shops write their headers in their own language.
 FIELDS: Aliases = {
     "title": _names(
-        "title, product title, item title, listing title, text, product name, item name, name, "
+        "title, product title, item title, listing title, product name, item name, text, name, "
         "titles, titel, titre, título, titolo, produktname, artikelname, nom, nombre, nome, naam, "
         "nazwa, namn, navn, имя, 名前, 商品名, 名称"
     ),
@@ -39,8 +39,14 @@ FIELDS: Aliases = {
     "industry": _names("industry, industry code"),
     "quantity": _names("clicks, click count, quantity, qty, views, klicks, clics"),
 }
+# A labelling tool's `id` numbers its own tasks, not a shop's products.
+TOOL_FIELDS: Aliases = {**FIELDS, "id": [name for name in FIELDS["id"] if name != "id"]}
 KNOWN_KEYS = frozenset(key(name) for names in FIELDS.values() for name in names)
+TITLE_KEYS = frozenset(map(key, FIELDS["title"]))
 
+_OTHER_TITLES = frozenset(
+    _names("meta, seo, page, sub, variant, option, image, review, category, brand, id, length, tag")
+)
 _INDUSTRY_CODES = {key(name): code for code, full in INDUSTRIES.items() for name in (code, full)}
 _NO_NUMBER = frozenset({"-", "–", "n/a", "#n/a", "na", "nan", "none", "null"})
 # PostgreSQL stores neither of these, and they only come from damaged files.
@@ -53,7 +59,7 @@ class UnclearColumns(Refused):
     def __init__(self, header: Sequence[str]) -> None:
         super().__init__(
             f"It is unclear which column holds the titles: {list_names(header)}. "
-            "Choose one, or call it “title”."
+            "Choose one, or call it “title”. If each line is a title, save the file as .txt."
         )
         self.header = list(header)
 
@@ -75,19 +81,34 @@ def choose(
         position = None if name in chosen else find_column(header, names)
         if position is not None and position not in columns.values():
             columns[name] = position
-    if "title" not in columns and "title" not in chosen:
-        likely = [i for i, name in enumerate(header) if "title" in key(name)]
+    if "title" not in chosen and "title" not in columns:
+        likely = [i for i, name in enumerate(header) if may_be_title(name)]
         if len(likely) == 1:
             columns["title"] = likely[0]
+    # Beside a name, a text is as often the description.
+    is_text = "title" in columns and key(header[columns["title"]]) == "text"
+    if is_text and "title" not in chosen and "name" in map(key, header):
+        raise UnclearColumns(header)
     if "title" not in columns and not {"id", "quantity"} <= columns.keys():
         raise UnclearColumns(header)
     return columns
 
 
+def may_be_title(name: str) -> bool:
+    """Such as post_title or "Title (EN)", but neither "Meta Title" nor "Title Boxing Gloves"."""
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return "title" in words and len(words) <= 2 and _OTHER_TITLES.isdisjoint(words)
+
+
+def with_text_as_title(header: Sequence[str], chosen: Mapping[str, str]) -> Mapping[str, str]:
+    """In labelled data the offsets refer to `text`, even where a `title` stands beside it."""
+    return {"title": "text", **chosen} if "text" in map(key, header) else chosen
+
+
 def title_row(line: int, text: str, cells: Mapping[str, Any] | None = None) -> TitleRow:
     """Check a title and the other fields' cells. Only a click log's row may lack the title."""
     if len(text) > limits.MAX_TITLE_CHARACTERS or not text.isprintable():
-        storable(text, "title", limits.MAX_TITLE_CHARACTERS)
+        checked_text(text, "title", limits.MAX_TITLE_CHARACTERS)
     row = TitleRow(line, text)
     if cells:
         _fill(row, cells)
@@ -105,15 +126,15 @@ def _fill(row: TitleRow, cells: Mapping[str, Any]) -> None:
         if name == "quantity":
             row.quantity = _quantity(value)
         elif name == "industry":
-            row.industry = industry_code(storable(value, name))
+            row.industry = industry_code(checked_text(value, name))
         elif name == "id":
-            row.source_id = storable(value, name)
+            row.source_id = checked_text(value, name)
         elif name == "url":
-            row.url = storable(value, "URL", limits.MAX_URL_CHARACTERS)
+            row.url = checked_text(value, "URL", limits.MAX_URL_CHARACTERS)
         elif name == "brand":
-            row.brand = storable(value, name)
+            row.brand = checked_text(value, name)
         else:
-            row.category = storable(value, name)
+            row.category = checked_text(value, name)
 
 
 def _quantity(value: str) -> int | None:
@@ -141,7 +162,8 @@ def industry_code(value: str) -> str:
     return value if value in INDUSTRIES else _INDUSTRY_CODES.get(key(value), value)
 
 
-def storable(value: str, what: str, limit: int = limits.MAX_NAME_CHARACTERS) -> str:
+def checked_text(value: str, what: str, limit: int = limits.MAX_NAME_CHARACTERS) -> str:
+    """Refuse text that is too long, or that a database cannot store."""
     if len(value) > limit:
         raise Refused(f"The {what} has {len(value):,} characters; the limit is {limit:,}.")
     if _UNSTORABLE.search(value):

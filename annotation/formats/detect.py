@@ -4,9 +4,9 @@ import re
 from enum import Enum, auto
 from itertools import islice
 
-from annotation.formats import columns, tagged
-from annotation.formats.sources import Source, decode, lines
-from annotation.formats.tables import key
+from annotation.formats import columns, delimited, tagged
+from annotation.formats.sources import Source, decode
+from annotation.formats.tables import SEPARATORS, key
 
 
 class Shape(Enum):
@@ -17,6 +17,7 @@ class Shape(Enum):
     TEXT = auto()
     HTML = auto()
     WARC = auto()
+    UNSUPPORTED = auto()  # may well hold titles, so it is never passed over in silence
     OTHER = auto()
 
 
@@ -26,18 +27,19 @@ _SUFFIXES = {
     Shape.CONLL: ".conll .conllu .iob .iob2 .bio",
     Shape.HTML: ".html .htm .xhtml",
     Shape.WARC: ".warc",
+    Shape.UNSUPPORTED: ".xls .xlsb .ods .numbers .parquet .tar .tgz .rar .7z",
     Shape.OTHER: (
-        ".xls .ods .numbers .pdf .doc .docx .parquet .tar .tgz .rar .7z .md .css .js .png .jpg "
-        ".jpeg .gif .webp .avif .svg .ico .woff .woff2 .ttf .mp4"
+        ".pdf .doc .docx .md .css .js .png .jpg .jpeg .gif .webp .avif .svg .ico .woff .woff2 "
+        ".ttf .mp4"
     ),
 }
 _BY_SUFFIX = {suffix: shape for shape, listed in _SUFFIXES.items() for suffix in listed.split()}
 _HEAD_BYTES = 16_384
 # A title may well start with a bracket: [2 Pack] Phone Case.
-_JSON = re.compile(r'\{\s*"[^\n]*?"\s*:|\[\s*(?:\{\s*"|"[^"\n]*"\s*[,\]])')
-_HTML = re.compile(r"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
+_JSON = re.compile(r'\{\s*"[^\n]*?"\s*:|\[\s*(?:\[\s*"|\{\s*"|"(?:[^"\\\n]|\\.)*"\s*(?:,|\]\s*$))')
+_HTML = re.compile(r"(?is)(?:<[!?].{0,2000}?)?<(?:!doctype html|html|head|body)\b")
 _XML = re.compile(r"<(?:\?xml|rss|feed)\b")
-_TITLE_KEYS = {key(name) for name in columns.FIELDS["title"]}
+_ABOUT = re.compile(r"(?i)/(?:readme|licen[cs]e)(?:\.\w+)?$")
 
 
 def shape_of(source: Source) -> Shape:
@@ -50,28 +52,45 @@ def shape_of(source: Source) -> Shape:
         return Shape.JSON
     if head.startswith("WARC/"):
         return Shape.WARC
-    if head.startswith("<") and _HTML.search(head[:2000]):
+    if _HTML.match(head):
         return Shape.HTML
     if _XML.match(head):
         return Shape.XML
-    if _has_header(head):
-        return Shape.TABLE
     if source.suffix != ".csv" and tagged.looks_like_conll(head):
         return Shape.CONLL
-    return Shape.TABLE if source.suffix in (".csv", ".tsv", ".tab", ".xlsx") else Shape.TEXT
+    if source.suffix in (".csv", ".tsv", ".tab", ".xlsx"):
+        return Shape.TABLE
+    return Shape.TABLE if any(_is_table(head, each) for each in SEPARATORS) else Shape.TEXT
+
+
+def is_side_file(source: Source) -> bool:
+    """Whether this is something like a picture or a README in a zip or a folder."""
+    is_member = "/" in source.name
+    return is_member and (bool(_ABOUT.search(source.name)) or shape_of(source) == Shape.OTHER)
 
 
 def head_of(source: Source) -> str:
-    """The file's start. It may end in half a character, so only its ASCII can be trusted."""
-    return decode(source.data[:_HEAD_BYTES]).lstrip().removeprefix("ï»¿")
+    """The file's start, cut between two characters whether it is UTF-8 or UTF-16."""
+    data = source.data
+    ends = (
+        end for end in range(_HEAD_BYTES, 0, -2) if not b"\x80" <= data[end : end + 1] < b"\xc0"
+    )
+    return decode(data[: next(ends, _HEAD_BYTES)]).lstrip()
 
 
-def _has_header(head: str) -> bool:
-    """Google's feeds and Excel's "Unicode text" are tables called .txt."""
-    for line in islice(lines(head), 10):
-        for separator in "\t,;|":
-            keys = [key(cell) for cell in line.split(separator)]
-            known = columns.KNOWN_KEYS.intersection(keys)
-            if len(known) > 1 or (separator == "\t" and len(keys) > 1 and known & _TITLE_KEYS):
+def _is_table(head: str, separator: str) -> bool:
+    """Google's feeds and Excel's "Unicode text" are tables called .txt.
+
+    A title such as "Dog Tag, Name, ID" looks like a header too, but the lines below do not fit it.
+    """
+    filled = (cells for _, cells in delimited.records(head, separator) if "".join(cells).strip())
+    rows = list(islice(filled, 20))
+    for position, cells in enumerate(rows[:10]):
+        known = columns.KNOWN_KEYS.intersection(map(key, cells))
+        is_tsv = separator == "\t" and len(cells) > 1
+        if len(known) > 1 or (is_tsv and known & columns.TITLE_KEYS):
+            below = rows[position + 1 :]
+            fitting = sum(len(row) > 1 if is_tsv else len(row) == len(cells) for row in below)
+            if len(known) == len(cells) or 2 * fitting >= max(len(below), 1):
                 return True
     return False

@@ -3,19 +3,21 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 import orjson
 
 from annotation.formats.rows import Problem
 from annotation.formats.sources import lines
+from annotation.formats.wrappers import LIST_KEYS, records_in
 from foundation.errors import Refused
 
 _SPACE = re.compile(r"[\s\ufeff]*")
 _AFTER_ENTRY = re.compile(r"\s*(,?)\s*")
 _FIRST_LINE = re.compile(r"[^\r\n]*")
-_WRAPPERS = ("titles", "products", "items", "tasks", "data", "results", "rows", "records")
-_decoder = json.JSONDecoder()
+# Python and pandas write NaN for an empty cell.
+_decoder = json.JSONDecoder(parse_constant=lambda name: None)
 
 Values = Iterator[tuple[int, Any] | Problem]
 
@@ -24,6 +26,9 @@ def parse(text: str) -> Any:
     try:
         return orjson.loads(text)
     except orjson.JSONDecodeError as error:
+        if "NaN" in text:
+            with suppress(ValueError, RecursionError):
+                return _decoder.decode(text)
         raise Refused(f"This is not valid JSON: {error.msg} at character {error.colno}.") from None
 
 
@@ -39,6 +44,9 @@ def json_values(text: str) -> tuple[str, Values]:
         return "entry", _documents(text, start)
     if _skip(text, first_line.end()) == len(text) and first_line[0]:
         return "entry", _documents(text, start)
+    with suppress(Refused):
+        if _value(text, start)[1] > first_line.end():
+            return "entry", _documents(text, start)
     return "line", _lines(text)
 
 
@@ -46,9 +54,14 @@ def _lines(text: str) -> Values:
     for number, line in enumerate(lines(text), 1):
         if not line.isspace():
             try:
-                yield number, parse(line.lstrip("\ufeff"))  # joined files keep their marks
+                value = parse(line.lstrip("\ufeff"))  # joined files keep their marks
             except Refused as error:
                 yield Problem(number, str(error))
+                continue
+            if type(value) is dict and "text" not in value and value.keys() & LIST_KEYS:
+                yield from ((number, record) for record in records_in(value, is_alone=False))
+            else:
+                yield number, value
 
 
 def _array(text: str, start: int) -> Values:
@@ -73,17 +86,9 @@ def _documents(text: str, position: int) -> Values:
     while position < len(text):
         value, position = _value(text, position)
         position = _skip(text, position)
-        for record in _unwrapped(value):
+        for record in records_in(value, is_alone=not number and position == len(text)):
             number += 1
             yield number, record
-
-
-def _unwrapped(value: Any) -> list[Any]:
-    if isinstance(value, dict) and "text" not in value:
-        for name in _WRAPPERS:
-            if isinstance(value.get(name), list):
-                return list(value[name])
-    return [value]
 
 
 def _value(text: str, position: int) -> tuple[Any, int]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from annotation.formats import offsets
-from annotation.formats.columns import storable
+from annotation.formats.columns import checked_text
 from annotation.formats.rows import Prediction, Reading, TitleRow
 from annotation.spans import Span, check_spans
 from foundation.errors import Refused
@@ -12,6 +12,7 @@ from foundation.errors import Refused
 Json = dict[str, Any]
 
 UNSTATED_CONFIDENCE = 0.5
+UNCONFIRMED = "Spans that no person confirmed as complete, read as suggestions"
 
 
 def span_of(start: Any, end: Any, label: Any) -> Span:
@@ -67,7 +68,9 @@ def prediction_of(
         default = confidence_of(score, min(span[3] for span in scored))
     else:
         scored = [(*span, default) for span in checked]
-    return Prediction(scored, default, storable(model[:100], "model") if type(model) is str else "")
+    return Prediction(
+        scored, default, checked_text(model[:100], "model") if type(model) is str else ""
+    )
 
 
 def _scores(entries: list[Any]) -> list[Any]:
@@ -103,7 +106,7 @@ def read_spans(row: TitleRow, record: Json, reading: Reading) -> None:
     spans, scores = spans_of(entries), _scores(entries)
     unanswered = answer is None and ("_input_hash" in record or any(s is not None for s in scores))
     if unanswered or record.get("_view_id") == "ner":  # "ner" asks yes or no about one span
-        reading.notes["Spans that no person confirmed as complete, read as suggestions"] += 1
+        reading.notes[UNCONFIRMED] += 1
         row.prediction = prediction_of(row.text, spans, scores, record.get("confidence"), "")
     else:
         row.spans = check_spans(row.text, spans, None)

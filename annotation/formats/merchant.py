@@ -61,11 +61,21 @@ def _entries(source: Source) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _values(entry: Any) -> dict[str, str]:
-    """An entry's own children only, as shipping nests fields of the same names. Google's win."""
+    """An entry's own children only, as shipping nests fields of the same names.
+
+    Google's fields win, and those of extensions such as <media:title> come last.
+    """
     values: dict[str, str] = {}
     children = [child for child in entry if isinstance(child.tag, str)]
-    for child in sorted(children, key=lambda each: not each.tag.startswith(_GOOGLE)):
+    own = entry.tag.rpartition("}")[0]
+
+    def rank(child: Any) -> tuple[bool, bool]:
+        return not child.tag.startswith(_GOOGLE), child.tag.rpartition("}")[0] != own
+
+    for child in sorted(children, key=rank):
         name = child.tag.rpartition("}")[2].lower()
         if name in _FIELDS and not values.get(name) and child.get("rel") in (None, "alternate"):
-            values[name] = "".join(child.itertext()).strip() or child.get("href", "")
+            # Programs that indent XML also wrap its long lines.
+            text = " ".join(map(str.strip, "".join(child.itertext()).strip().split("\n")))
+            values[name] = text or child.get("href", "")
     return values

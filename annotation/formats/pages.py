@@ -9,7 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from annotation.formats import limits
-from annotation.formats.columns import storable
+from annotation.formats.columns import checked_text
 from annotation.formats.detect import Shape, head_of, shape_of
 from annotation.formats.json_values import json_values
 from annotation.formats.labels import listed
@@ -17,14 +17,13 @@ from annotation.formats.rows import Problem
 from annotation.formats.sources import Allowance, Source, text_of
 from annotation.formats.tables import read_table
 from annotation.trees import Node
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 
 _WEBPT_INDEX = re.compile(r"(?i)file[ _-]?id.*concept")
 _TREE_KEYS = re.compile(r'"nodes"\s*:\s*\[\s*\{[^{}]*"tag"\s*:')
 _HTML_KEY = re.compile(r'"html"\s*:')
 _TITLE_KEY = re.compile(r'(?i)"(?:title|name|spans)"\s*:')
 _WEBPT_SPLIT = re.compile(r"split-\d+\.json")
-_NOT_IN_NAMES = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass
@@ -78,11 +77,11 @@ def html_page(
     return PageRow(
         file,
         place,
-        _NOT_IN_NAMES.sub("", name)[: limits.MAX_NAME_CHARACTERS],
+        storable(name)[: limits.MAX_NAME_CHARACTERS],
         document.nodes,
         document.locators,
         html,
-        storable(url, "URL", limits.MAX_URL_CHARACTERS),
+        checked_text(url, "URL", limits.MAX_URL_CHARACTERS),
         source_id=url or file,
     )
 
@@ -135,7 +134,7 @@ def _node_page(source: Source, interest: str, url: str) -> PageRow:
         "",
         _name_of(page.nodes, url or file_id),
         _storable_nodes(page.nodes),
-        url=storable(url, "URL", limits.MAX_URL_CHARACTERS),
+        url=checked_text(url, "URL", limits.MAX_URL_CHARACTERS),
         source_id=file_id,
         interest=interest,
         positives=page.positives,
@@ -150,8 +149,8 @@ def _name_of(nodes: Iterable[Node], otherwise: str) -> str:
 def _storable_nodes(nodes: Iterable[Node]) -> list[Node]:
     nodes = list(nodes)
     for node in nodes:
-        storable(node.tag, f"tag of node {node.id}")
-        storable(node.text, f"text of node {node.id}", limits.MAX_CELL_CHARACTERS)
+        checked_text(node.tag, f"tag of node {node.id}")
+        checked_text(node.text, f"text of node {node.id}", limits.MAX_CELL_CHARACTERS)
     return nodes
 
 
@@ -254,4 +253,4 @@ def _text(record: dict[str, Any], name: str, limit: int = limits.MAX_NAME_CHARAC
     value = record.get(name) or ""
     if not isinstance(value, str):
         raise Refused(f"“{name}” must be text.")
-    return storable(value, f"field “{name}”", limit)
+    return checked_text(value, f"field “{name}”", limit)

@@ -1,6 +1,6 @@
 """Titles in JSON and JSONL. Each record's keys tell which tool wrote it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from annotation.formats import columns, label_studio, labels, tagged
@@ -19,11 +19,9 @@ _PRODIGY = "Prodigy"
 _PLAIN = "JSON"
 
 _TAG_KEYS = ("ner_tags", "tags", "labels", "ner")
-_SPAN_KEYS = ("label", "labels", "entities")
-# Offsets refer to `text`, even where a `title` stands beside it.
-_FIELDS = {**columns.FIELDS, "title": ["text", *columns.FIELDS["title"], "data"]}
-# A labelling tool's `id` numbers its own tasks, not a shop's products.
-_TOOL_FIELDS = {**_FIELDS, "id": [name for name in columns.FIELDS["id"] if name != "id"]}
+_SPAN_KEYS = ("label", "labels", "entities", "ents")
+_OFFSET_KEYS = frozenset({"start", "end", "start_offset", "end_offset"})
+_OWN_LABEL_KEYS = frozenset({"spans", "suggestion", "meta"})
 _REMEMBERED_SHAPES = 1_000
 
 
@@ -59,6 +57,8 @@ class _Records:
     def row(self, line: int, record: Any) -> TitleRow:
         if isinstance(record, str):
             return columns.title_row(line, record)
+        if isinstance(record, list) and list(map(type, record)) == [str, dict]:
+            record = record[1] | {"text": record[0]}  # spaCy's training pairs
         if not isinstance(record, dict):
             raise Refused("A record must be a title in quotes, or an object with “text”.")
         dialect = _dialect(record)
@@ -86,7 +86,7 @@ class _Records:
         if not isinstance(record.get("text"), str):
             record = record | {"text": tagged.join_words(words)}
         row = self.unlabelled_row(line, record, _HUGGING_FACE)
-        if name := _first_list(record, _TAG_KEYS):
+        if name := _tag_key(record):
             row.spans = tagged.spans_from_tags(row.text, words, record[name])
             labels.read_covers(row, record)
         return row
@@ -105,10 +105,15 @@ class _Records:
     def choose(self, record: Json, dialect: str) -> dict[str, str]:
         header = list(record)
         # Records may leave out a key that others have.
-        wanted = {f: c if c in record else "" for f, c in self.layout.columns.items()}
+        wanted: Mapping[str, str] = {
+            name: column if column in record else "" for name, column in self.layout.columns.items()
+        }
         if dialect == _LABEL_STUDIO and len(header) == 1:
-            wanted["title"] = header[0]
-        fields = _FIELDS if dialect in (_PLAIN, _LABEL_STUDIO) else _TOOL_FIELDS
+            wanted = {**wanted, "title": header[0]}
+        elif dialect != _PLAIN or not _OWN_LABEL_KEYS.isdisjoint(record):
+            wanted = columns.with_text_as_title(header, wanted)
+        fields = columns.FIELDS if dialect in (_PLAIN, _LABEL_STUDIO) else columns.TOOL_FIELDS
+        fields = {**fields, "title": [*fields["title"], "data"]}  # as older doccano files have it
         chosen = {name: header[i] for name, i in columns.choose(header, wanted, fields).items()}
         if len(self.columns_by_shape) < _REMEMBERED_SHAPES:
             self.columns_by_shape[dialect, *header] = chosen
@@ -119,7 +124,7 @@ class _Records:
 
 
 def _dialect(record: Json) -> str:
-    if type(record.get("data")) is dict:
+    if type(record.get("data")) is dict and record.keys().isdisjoint(("text", "title", "name")):
         return _LABEL_STUDIO
     if "_input_hash" in record or record.get("answer") in ("accept", "reject", "ignore"):
         return _PRODIGY
@@ -127,23 +132,32 @@ def _dialect(record: Json) -> str:
         return _PLAIN
     if label_studio.is_flat_row(record):
         return _LABEL_STUDIO_MIN
-    if "tokens" in record and ("text" not in record or _first_list(record, _TAG_KEYS)):
+    if "tokens" in record and ("text" not in record or _tag_key(record)):
         return _HUGGING_FACE
     if name := _first_list(record, _SPAN_KEYS):
-        first = record[name][0] if record[name] else []
+        if not record[name]:  # a shop's products have "labels" too
+            return _DOCCANO if "text" in record or "data" in record else _PLAIN
+        first = record[name][0]
         if isinstance(first, dict) and "labels" in first:
             return _LABEL_STUDIO_MIN
-        if isinstance(first, list | dict):  # plain strings label the whole text
+        if isinstance(first, list) or (isinstance(first, dict) and _OFFSET_KEYS & first.keys()):
             return _DOCCANO
     return _PLAIN
 
 
 def _read_listed_spans(row: TitleRow, record: Json) -> None:
     name = _first_list(record, _SPAN_KEYS)
-    if name == "entities" and record[name] and isinstance(record[name][0], list):
-        row.spans = check_spans(row.text, labels.spans_of(record[name]), None)  # spaCy's triples
+    if name == "ents" or (name == "entities" and record[name] and type(record[name][0]) is list):
+        # spaCy wrote these, and it counts code points.
+        row.spans = check_spans(row.text, labels.spans_of(record[name], name), None)
     else:
         labels.read_doccano(row, record, name)
+
+
+def _tag_key(record: Json) -> str:
+    """The key of the tags: a usual one, or else any whose list holds tags alone."""
+    others = (name for name, tags in record.items() if name != "tokens" and tagged.are_tags(tags))
+    return _first_list(record, _TAG_KEYS) or next(others, "")
 
 
 def _first_list(record: Json, names: tuple[str, ...]) -> str:

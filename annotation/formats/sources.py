@@ -72,7 +72,7 @@ def decode(data: bytes) -> str:
 
 def text_of(source: Source) -> str:
     text = decode(source.data)
-    if "\0" in text[:1000]:
+    if text.count("\0", 0, 1000) > 2:  # a stray one costs only its row
         raise Refused(
             f"{source.name} is not a text file, or is UTF-16 without a byte-order mark. "
             "Save it as UTF-8 text, CSV or xlsx."

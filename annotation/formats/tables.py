@@ -16,12 +16,15 @@ from foundation.errors import Refused
 
 Aliases = Mapping[str, Sequence[str]]
 
-_SEPARATORS = ",\t;|"
+SEPARATORS = ",\t;|"
+
+_EXCELS_HINT = re.compile(r'"?sep=([^\r\n"])"?(?=[\r\n])')
 _HEAD_ROWS = 30
 _HEAD_CHARACTERS = 200_000
 _NOT_IN_KEYS = re.compile(r"[\W_]+")
-_EXPONENT = re.compile(r"\d(?:\.\d{1,18})?[eE]\+?[01]?\d")
-_WHOLE_NUMBER = re.compile(r"\+?(\d{1,18}|\d{1,3}(?:[,.'’\s]\d{2,3}){0,4}[,.'’\s]\d{3})([.,]00?)?")
+_EXPONENT = re.compile(r"\d(?:[.,]\d{1,18})?[eE]\+?[01]?\d")
+_GROUPED = re.compile(r"\+?([1-9]\d{0,2}([,.'’\s])(?:\d{2,3}\2){0,4}\d{3})(?:(?!\2)[.,]0+)?")
+_UNGROUPED = re.compile(r"\+?(\d{1,18})(?:[.,]0+)?")
 
 
 class Table(NamedTuple):
@@ -29,7 +32,8 @@ class Table(NamedTuple):
 
     header: list[str]
     rows: Iterator[Record]
-    rows_above: int  # such as a report's name and date
+    rows_above: int = 0  # such as a report's name and date
+    is_set_off: bool = False  # an empty row stands above the header
 
 
 class _Guess(NamedTuple):
@@ -60,14 +64,22 @@ def open_table(source: Source, known: Collection[str], has_header: bool = True) 
         head = list(islice(rows, _HEAD_ROWS))
         width = min(limits.MAX_COLUMNS, max(len(cells) for _, cells in head))
         numbered = [f"column {i}" for i in range(1, width + 1)]
-        return Table(numbered, _fitted(chain(head, rows), width), 0)
-    _, names = next(islice(rows, guess.position, None))
+        return Table(numbered, _fitted(chain(head, rows), width))
+    line, names = next(islice(rows, guess.position, None))
     header = [
         name.strip() or f"column {i}" for i, name in enumerate(names[: limits.MAX_COLUMNS], 1)
     ]
     # Joined exports and printed reports repeat their header.
     rows = (row for row in rows if row[1] != names)
-    return Table(header, _fitted(rows, len(header)), guess.position)
+    return Table(header, _fitted(rows, len(header)), guess.position, line > guess.position + 1)
+
+
+def open_list(source: Source) -> Table:
+    """Open a table of one column that has no header."""
+    _, rows = (
+        _best_sheet(source, ()) if source.is_workbook else _best_separator(source, (), is_list=True)
+    )
+    return Table(["column 1"], _fitted(rows, 1))
 
 
 def _best_sheet(source: Source, known: Collection[str]) -> tuple[_Guess, Iterator[Record]]:
@@ -88,17 +100,21 @@ def _best_sheet(source: Source, known: Collection[str]) -> tuple[_Guess, Iterato
     return best, chain(best_head, best_rows, *continued)
 
 
-def _best_separator(source: Source, known: Collection[str]) -> tuple[_Guess, Iterator[Record]]:
+def _best_separator(
+    source: Source, known: Collection[str], is_list: bool = False
+) -> tuple[_Guess, Iterator[Record]]:
     text = text_of(source)
+    if hint := _EXCELS_HINT.match(text):
+        text = text[hint.end() :]
     guesses = {}
-    for separator in _SEPARATORS:
+    for separator in hint[1] if hint else SEPARATORS:
         head = _filled(delimited.records(text[:_HEAD_CHARACTERS], separator))
         guesses[separator] = _find_header(list(islice(head, _HEAD_ROWS)), known)
     separator = max(guesses, key=lambda each: guesses[each][:2])
     guess = guesses[separator]
     rows = _filled(delimited.records(text, separator))
-    if guess.width == 1:
-        rows = _whole_lines(rows, text, separator, guess.position, source.suffix == ".tsv")
+    if guess.width == 1 or (is_list and guess.width):
+        rows = _whole_lines(rows, text, guess.position, source.suffix == ".tsv")
     return guess, (
         (line, [unescape_formula(cell) if cell[:1] == "'" else cell for cell in cells])
         for line, cells in rows
@@ -106,11 +122,12 @@ def _best_separator(source: Source, known: Collection[str]) -> tuple[_Guess, Ite
 
 
 def _whole_lines(
-    rows: Iterator[Record], text: str, separator: str, position: int, is_tsv: bool
+    rows: Iterator[Record], text: str, position: int, is_tsv: bool
 ) -> Iterator[Record]:
     """In a table of one column, a comma belongs to the cell, quoted or not."""
     head = list(islice(rows, position + 1))
-    if len(head[-1][1]) > 1:  # the header has empty columns beside it
+    cells = head[-1][1]
+    if len(cells) > 1 and not all(map(str.strip, cells)):  # empty columns stand beside it
         return chain(head, rows)
     return _filled(delimited.records(text, "\t" if is_tsv else "\x1f"))
 
@@ -127,6 +144,8 @@ def _find_header(head: Sequence[Record], known: Collection[str]) -> _Guess:
     if any(names):
         # A lone known word, such as a heading "Products", yields to a wider header below it.
         position = max(range(len(head)), key=lambda i: (names[i], min(widths[i], 2)))
+    elif 2 * sum(len(cells) == 1 for _, cells in head) > len(head):
+        return _Guess(0, 1, 0)  # a list, some of whose entries hold the separator
     else:
         usual = Counter(widths).most_common(1)[0][0]
         position = next(i for i, width in enumerate(widths) if width >= usual)
@@ -177,7 +196,7 @@ def read_table(
     wanted = {name: [name, *others] for name, others in {**required, **(optional or {})}.items()}
     known = {key(name) for names in wanted.values() for name in names}
     for source in unpack(load(file)):
-        header, rows, _ = open_table(source, known)
+        header, rows, *_ = open_table(source, known)
         columns = {name: find_column(header, names) for name, names in wanted.items()}
         if missing := [name for name in required if columns[name] is None]:
             raise Refused(
@@ -194,9 +213,10 @@ def read_table(
 
 def whole_number(cell: str) -> int:
     """Read a count. As counts have no fractions, 1,234 and 1.234 can only mean 1234."""
-    if _EXPONENT.fullmatch(cell.strip()) and (number := Decimal(cell)) == int(number):
+    cell = cell.strip()
+    if _EXPONENT.fullmatch(cell) and (number := Decimal(cell.replace(",", "."))) == int(number):
         return int(number)
-    match = _WHOLE_NUMBER.fullmatch(cell.strip())
+    match = _GROUPED.fullmatch(cell) or _UNGROUPED.fullmatch(cell)
     if not match:
         raise Refused(f"“{cell[:40]}” is not a whole number of 0 or more.")
     return int(re.sub(r"\D", "", match[1]))

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
 from typing import Any
 
 import regex
 
 from annotation.formats import columns
+from annotation.formats.delimited import Record
 from annotation.formats.labels import listed, span_of
 from annotation.formats.rows import Problem, Reading, TitleRow
 from annotation.formats.sources import lines
@@ -15,6 +16,9 @@ from annotation.spans import UNSPACED, Span, Token, check_spans, from_bio, to_bi
 from foundation.errors import Refused
 
 _TAG = re.compile(r"O|[BILUES]-\S.*")
+# Titles end in U-Lock, E-Bike or B-12, but a type's name is mostly in capitals.
+_SURE_TAG = re.compile(r"O|I-.*|[BLUES]-[A-Z_]{2,}")
+_HEADER = re.compile(r"(?i)(?:\S+\s+)?(?:tokens?|words?)\s.*\b(?:tags?|labels?|ner|ner_tags?)\s*")
 _NO_SPACE_BEFORE = regex.compile(rf"[,;)\]]$|[{UNSPACED}]")
 _NO_SPACE_AFTER = regex.compile(rf"[(\[]$|[{UNSPACED}]\p{{M}}*$")
 
@@ -52,6 +56,11 @@ def words_of(tokens: Any) -> list[str]:
     return list(tokens)
 
 
+def are_tags(value: Any) -> bool:
+    is_filled = isinstance(value, list) and len(value) > 0
+    return is_filled and all(isinstance(tag, str) and _TAG.fullmatch(tag) for tag in value)
+
+
 def spans_from_tags(text: str, words: Sequence[str], tags: Sequence[Any]) -> list[Span]:
     if len(words) != len(tags):
         raise Refused(f"There are {len(words)} tokens but {len(tags)} tags.")
@@ -70,11 +79,12 @@ def spans_from_tags(text: str, words: Sequence[str], tags: Sequence[Any]) -> lis
 
 
 def looks_like_conll(text: str) -> bool:
-    head = [_cells(line) for line in islice(lines(text), 200) if not _is_comment(line)]
-    tags = [cells[-1] if len(cells) > 1 else "" for cells in head if cells]
-    tagged = sum(bool(_TAG.fullmatch(tag)) for tag in tags)
-    # Titles can end in "U-Lock" or "E-Bike", but a file of them has neither O nor B-.
-    return tagged > 0.9 * len(tags) and any(tag == "O" or tag[:2] in ("B-", "I-") for tag in tags)
+    head = [cells for block in _blocks(text) for _, cells in block][:200]
+    tags = [cells[-1] if len(cells) > 1 else "" for cells in head]
+    if len(tags) < 2 or not _TAG.fullmatch(tags[0]):
+        return False
+    is_tagged = sum(bool(_TAG.fullmatch(tag)) for tag in tags) > 0.9 * len(tags)
+    return is_tagged and ("\t" in text or any(map(_SURE_TAG.fullmatch, tags)))
 
 
 def read_conll(text: str) -> Reading:
@@ -82,14 +92,17 @@ def read_conll(text: str) -> Reading:
 
 
 def _conll_rows(text: str) -> Iterator[TitleRow | Problem]:
-    for block in _blocks(text):
+    blocks = _blocks(text)
+    head = list(islice(blocks, 20))
+    token_column = 1 if all(map(_is_numbered, head)) else 0
+    for block in chain(head, blocks):
         line = block[0][0]
         try:
             for number, cells in block:
-                if len(cells) < 2 or not _TAG.fullmatch(cells[-1]):
+                if len(cells) < token_column + 2 or not _TAG.fullmatch(cells[-1]):
                     line = number
                     raise Refused("A line needs a token first and a tag such as O or B-BN last.")
-            words = [cells[0] for _, cells in block]
+            words = [cells[token_column] for _, cells in block]
             row = columns.title_row(line, join_words(words))
             row.spans = spans_from_tags(row.text, words, [cells[-1] for _, cells in block])
             yield row
@@ -97,10 +110,16 @@ def _conll_rows(text: str) -> Iterator[TitleRow | Problem]:
             yield Problem(line, str(error))
 
 
-def _blocks(text: str) -> Iterator[list[tuple[int, list[str]]]]:
-    block: list[tuple[int, list[str]]] = []
+def _is_numbered(block: list[Record]) -> bool:
+    """CoNLL-U and GermEval number the tokens in a column before them."""
+    numbers = [cells[0] if len(cells) > 2 else "" for _, cells in block]
+    return any(numbers == [str(n + first) for n in range(len(block))] for first in (0, 1))
+
+
+def _blocks(text: str) -> Iterator[list[Record]]:
+    block: list[Record] = []
     for number, line in enumerate(lines(text), 1):
-        if _is_comment(line):
+        if _is_comment(line) or (number == 1 and _HEADER.fullmatch(line[:200])):
             continue
         if cells := _cells(line):
             block.append((number, cells))

@@ -6,11 +6,14 @@ from pathlib import Path
 from annotation.codes import NO_INDUSTRY
 from annotation.formats import catalogues, columns, merchant, records, tagged
 from annotation.formats.categories import default_industry
-from annotation.formats.detect import Shape, shape_of
+from annotation.formats.detect import Shape, is_side_file, shape_of
 from annotation.formats.rows import Layout, Problem, Reading, TitleRow
 from annotation.formats.sources import Source, lines, load, text_of, unpack
 from annotation.spans import Title
 from foundation.errors import Refused
+
+# A bad cell in a column that `Title` has no place for must not cost the title.
+_TITLES_ONLY = Layout(dict.fromkeys(("id", "url", "brand", "quantity"), ""))
 
 
 def open_titles(source: Source, layout: Layout) -> Reading:
@@ -54,16 +57,16 @@ def read_titles(
 ) -> Iterator[Title]:
     """Every title in input order. A bad row raises `Refused`, unless `on_problem` takes it."""
     for source in unpack(load(file)):
+        if is_side_file(source):
+            continue
         try:
-            reading = open_titles(source, Layout())
+            reading = open_titles(source, _TITLES_ONLY)
             for row in reading.rows:
                 if isinstance(row, Problem):
                     message = f"{source.name}, {reading.unit} {row.line}: {row.reason}"
                     if on_problem is None:
                         raise Refused(message)
                     on_problem(message)
-                elif not row.text:
-                    raise columns.UnclearColumns(reading.header)
                 else:
                     industry = row.industry or default_industry(row.category) or NO_INDUSTRY
                     spans = None if row.spans is None else tuple(row.spans)

@@ -78,10 +78,10 @@ class ImportsAPI(ProjectAPI):
     def run(self, pk: int) -> ImportRun:
         return get_object_or_404(self.runs(), pk=pk)
 
-    def wait(self) -> int:
+    def seconds_to_wait(self) -> int:
         return int(validated(ImportWaitSerializer, self.request.query_params)["wait"])
 
-    def started(self, run: ImportRun, wait: int) -> Response:
+    def accepted(self, run: ImportRun, wait: int) -> Response:
         if wait and run.job:
             queueing.wait(run.job, wait)
             run = self.run(run.pk)
@@ -103,13 +103,13 @@ class ImportList(ImportsAPI):
     )
     def post(self, request: Request) -> Response:
         """Upload files and import them, or keep them as a draft to preview."""
-        fields, wait = dict(validated(ImportUploadSerializer, request.data)), self.wait()
+        fields, wait = dict(validated(ImportUploadSerializer, request.data)), self.seconds_to_wait()
         files, is_draft = fields.pop("files"), fields.pop("draft", False)
         run = runs.create(self.project, files, self.user, Options(**fields))
         if is_draft:
             return Response(ImportRunSerializer(run).data, 201)
         runs.start(run)
-        return self.started(run, wait)
+        return self.accepted(run, wait)
 
 
 class ImportRecords(ImportsAPI):
@@ -129,12 +129,12 @@ class ImportRecords(ImportsAPI):
     )
     def post(self, request: Request) -> Response:
         """Import a JSON list: titles, rows of any JSON format that import reads, or pages."""
-        wait = self.wait()
+        wait = self.seconds_to_wait()
         if not (body := dict(request.data).get("body")):
             raise Refused('Send a JSON list, such as ["Acme Mug", {"text": "Oak Desk"}].')
         run = runs.create(self.project, [Source("posted.json", body)], self.user)
         runs.start(run)
-        return self.started(run, wait)
+        return self.accepted(run, wait)
 
 
 class ImportDetail(ImportsAPI):
@@ -173,9 +173,9 @@ class ImportStart(ImportsAPI):
     )
     def post(self, request: Request, pk: int) -> Response:
         """Start a draft. To stop it again, cancel its job."""
-        run, wait = self.run(pk), self.wait()
+        run, wait = self.run(pk), self.seconds_to_wait()
         runs.start(run)
-        return self.started(run, wait)
+        return self.accepted(run, wait)
 
 
 class ImportUndo(ImportsAPI):
@@ -184,9 +184,9 @@ class ImportUndo(ImportsAPI):
     )
     def post(self, request: Request, pk: int) -> Response:
         """Take an import back. Items that people have worked on stay."""
-        run, wait = self.run(pk), self.wait()
+        run, wait = self.run(pk), self.seconds_to_wait()
         runs.undo(run)
-        return self.started(run, wait)
+        return self.accepted(run, wait)
 
 
 class ImportProblems(ImportsAPI):

@@ -1,6 +1,6 @@
 """An import's batches: first the rows that wait, then the record from which to undo them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,6 +14,7 @@ from foundation.errors import storable
 KINDS = ("items", "labels", "products")
 MOST_PROBLEMS = 100_000
 
+Progress = Callable[[float, str], None]
 Problem = tuple[str, str, str]
 """File, place and reason."""
 

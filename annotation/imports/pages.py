@@ -11,7 +11,7 @@ from annotation import queue
 from annotation.formats.pages import html_page
 from annotation.imports import journal, labelling
 from annotation.imports.options import clean_interest
-from annotation.imports.staging import StagedPage, staged_page
+from annotation.imports.staged_pages import StagedPage, staged_page
 from annotation.models import ImportRun, Item, PageBody, Project
 from foundation.errors import Refused
 

@@ -2,16 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from itertools import islice
+from itertools import filterfalse, islice
 from typing import Any
 
 import orjson
 
 from annotation.formats.columns import UnclearColumns
-from annotation.formats.detect import Shape, shape_of
+from annotation.formats.detect import Shape, is_side_file, shape_of
 from annotation.formats.pages import Unreadable
 from annotation.formats.rows import Problem
-from annotation.imports import staging, uploads
+from annotation.imports import staged_pages, staging, uploads
 from annotation.imports.options import Options
 from annotation.models import ImportRun
 from foundation.errors import Refused, storable
@@ -35,6 +35,7 @@ class Preview:
     refused: int = 0
     has_labels: bool = False
     is_table: bool = False
+    lacks_interest: bool = False
 
 
 def preview(run: ImportRun) -> Preview:
@@ -51,10 +52,7 @@ def preview(run: ImportRun) -> Preview:
 
 
 def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
-    files = uploads.sources_of(run)
-    source = next(
-        (s for s, is_member in files if not (is_member and staging.is_side_file(s))), None
-    )
+    source = next(filterfalse(is_side_file, uploads.sources_of(run)), None)
     if source is None:
         return
     checker = staging.TitleChecker(run.project, options)
@@ -96,7 +94,8 @@ def _shown(row: staging.StagedTitle) -> dict[str, Any]:
 
 def _pages(run: ImportRun, options: Options, seen: Preview) -> None:
     seen.format = "web pages"
-    for page in islice(staging.pages_of(run, options, Counter(), lambda *_: None), SHOWN_PAGES):
+    notes: Counter[str] = Counter()
+    for page in islice(staged_pages.pages_of(run, options, notes, lambda *_: None), SHOWN_PAGES):
         seen.checked += 1
         place = storable(f"{page.file} {page.place}".strip())
         if isinstance(page, Unreadable):
@@ -106,3 +105,4 @@ def _pages(run: ImportRun, options: Options, seen: Preview) -> None:
             nodes = len(orjson.loads(page.nodes))
             row = {"text": page.name, "interest": page.interest, "nodes": nodes}
             seen.rows.append({"file": place, "label": page.label, **row})
+    seen.lacks_interest = staged_pages.WITHOUT_INTEREST in notes

@@ -1,5 +1,7 @@
 """An import's outcome in words."""
 
+from annotation.imports.options import NO_INTEREST
+from annotation.imports.staged_pages import WITHOUT_INTEREST
 from annotation.models import ImportRun
 
 State = ImportRun.State
@@ -36,6 +38,16 @@ def summary(run: ImportRun) -> str:
     return f"{', '.join(parts)}, {count('refused')} refused."
 
 
+def advice(run: ImportRun) -> str:
+    """What to do about a default that serves the user badly, if this import took one."""
+    if WITHOUT_INTEREST not in run.notes:
+        return ""
+    return (
+        "The model looks for the product types of a page's interest, and "
+        f"“{NO_INTEREST}” tells it nothing. If you know the interest, undo this import and give it."
+    )
+
+
 def details(run: ImportRun) -> list[tuple[str, str]]:
     """What else is worth knowing, as pairs of words and value."""
     formats = dict.fromkeys(source["format"] for source in run.sources)
@@ -46,6 +58,8 @@ def details(run: ImportRun) -> list[tuple[str, str]]:
         where = f" in {source['name']}" if len(run.sources) > 1 else ""
         if source["covers"]:
             facts.append((f"Types that the labels{where} cover", ", ".join(source["covers"])))
+        elif source["covers"] == [] and source["labels"]:
+            facts.append((f"Types that the labels{where} cover", "none, so they were not used"))
         mapped = [f"{n} → {c or 'left out'}" for n, c in source["labels"].items() if n != c]
         if mapped:
             facts.append((f"Labels{where} mapped", ", ".join(mapped)))

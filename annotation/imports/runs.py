@@ -95,6 +95,11 @@ def import_now(
     return run
 
 
+def is_half_way(project: Project) -> bool:
+    """Whether the project's items include a part of an import, whose worker may even be dead."""
+    return project.imports.filter(state__in=ImportRun.HALF_WAY).exists()
+
+
 def settle(project: Project, echo: Echo = lambda words: None) -> None:
     """Finish the project's open imports here, or wait for the worker that has them."""
     for _ in range(3):  # an import, the undoing of it if it fails, and one that waited behind it

@@ -1,32 +1,28 @@
-"""The first half of an import: read and check every row, and change nothing in the project."""
+"""The first half of an import of titles: read and check each row, and leave the items alone."""
 
-import base64
-import re
-import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from annotation.formats.detect import Shape, shape_of
-from annotation.formats.pages import PageRow, Unreadable, holds_pages, read_pages, webpt_index
+from annotation.formats.detect import is_side_file
+from annotation.formats.labels import UNCONFIRMED
+from annotation.formats.pages import holds_pages
 from annotation.formats.rows import Problem, Reading, TitleRow
 from annotation.formats.sources import Source
 from annotation.formats.titles import in_file, open_titles
 from annotation.imports import journal, uploads
 from annotation.imports.categories import CategoryTable
+from annotation.imports.journal import Progress
 from annotation.imports.mapping import LabelMapping
-from annotation.imports.options import NO_INTEREST, Industries, Options, clean_interest
-from annotation.labels import Value, node_value
+from annotation.imports.options import Industries, Options
+from annotation.labels import Value
 from annotation.models import ImportRun, Item, Project
 from foundation.batching import batches
-from foundation.errors import Refused, storable
-
-Progress = Callable[[float, str], None]
+from foundation.errors import Refused
 
 BATCH_TITLES = 2000
-BATCH_PAGE_BYTES = 2 * 2**20
-
-_ABOUT = re.compile(r"(?i)/(?:readme|licen[cs]e)[^/]*$")
+# A row costs more to add to large indexes, and annotators wait for a whole batch on SQLite.
+HALF_BATCHES_FROM = 200_000
 
 
 class StagedTitle(NamedTuple):
@@ -42,20 +38,6 @@ class StagedTitle(NamedTuple):
     suggestion: tuple[str, float, str] | None  # JSON, confidence and the model's name
 
 
-class StagedPage(NamedTuple):
-    file: str
-    place: str
-    name: str
-    digest: str
-    interest: str
-    source_id: str
-    url: str
-    nodes: str  # JSON
-    locators: str  # JSON
-    packed_html: str  # base64
-    label: Value | None
-
-
 class TitleChecker:
     """Fits rows to a project's types and industries."""
 
@@ -64,12 +46,18 @@ class TitleChecker:
         self.mapping = LabelMapping(project, options.labels)
         self.categories = CategoryTable(project)
         self.industries = Industries(project)
-        self.types_used: set[str] = set()
+        self.types_used: set[str] = set()  # the label names of the file being read
+        self.has_spans = False  # in that file, even if only in rows that were refused
 
     def rows(self, reading: Reading) -> Iterator[StagedTitle | Problem]:
         for row in reading.rows:
+            if isinstance(row, Problem):
+                yield row
+                continue
+            if "\ufffd" in row.text:
+                reading.notes["Titles with a character that could not be decoded (\ufffd)"] += 1
             try:
-                yield row if isinstance(row, Problem) else self.staged(row)
+                yield self.staged(row)
             except Refused as error:
                 yield Problem(row.line, str(error))
 
@@ -96,13 +84,27 @@ class TitleChecker:
             return None
         for span in row.spans:
             self.mapping.guess(span.label)  # so that every unknown name is offered for mapping
+            self.has_spans = True
         spans = [
             {"start": start, "end": end, "label": code}
             for start, end, name in row.spans
             if (code := self.mapping.code(name))
         ]
         self.types_used.update(span.label for span in row.spans)
+        if row.covers and not any(map(self.mapping.guess, row.covers)):
+            return None  # it says nothing about this project's types
         return {"spans": spans}
+
+    def file_covers(self, reading: Reading) -> list[str] | None:
+        """The types that the file's labels cover: None for all, and empty if they are no labels.
+
+        In a model's output, or where every label is left out, a row without spans does not mean
+        that a person found no term.
+        """
+        has_spans = self.has_spans or UNCONFIRMED in reading.notes
+        if has_spans and not any(map(self.mapping.guess, self.types_used)):
+            return []
+        return None if self.options.all_types else self.mapping.covers(self.types_used)
 
     def suggestion(self, row: TitleRow) -> tuple[str, float, str] | None:
         if row.prediction is None:
@@ -116,11 +118,6 @@ class TitleChecker:
         return value, row.prediction.confidence, row.prediction.model
 
 
-def is_side_file(source: Source) -> bool:
-    """Whether a file in a zip or a folder is something like a picture or a README."""
-    return bool(_ABOUT.search(source.name)) or shape_of(source) == Shape.OTHER
-
-
 def open_reading(source: Source, options: Options) -> Reading:
     if holds_pages(source):
         raise Refused(f"{source.name} holds web pages, not titles. Import it into a pages project.")
@@ -131,8 +128,8 @@ def stage_titles(run: ImportRun, options: Options, progress: Progress) -> None:
     checker = TitleChecker(run.project, options)
     notes: Counter[str] = Counter()
     counts: Counter[str] = Counter()
-    for source, is_member in uploads.sources_of(run):
-        if is_member and is_side_file(source):
+    for source in uploads.sources_of(run):
+        if is_side_file(source):
             notes["Files that hold no titles, passed over"] += 1
             continue
         try:
@@ -154,9 +151,11 @@ def _stage_file(
     counts: Counter[str],
     progress: Progress,
 ) -> None:
-    checker.types_used = set()
+    checker.types_used, checker.has_spans = set(), False
     lines = max(source.data.count(b"\n"), len(source.data) // 500, 1)
-    for batch in batches(checker.rows(reading), BATCH_TITLES):
+    stored = Item.everything.filter(project=run.project)[HALF_BATCHES_FROM:]
+    is_large = counts["rows"] + lines > HALF_BATCHES_FROM or stored.exists()
+    for batch in batches(checker.rows(reading), BATCH_TITLES // (2 if is_large else 1)):
         progress(min(1, batch[0].line / lines), f"Reading {source.name}")
         problems = [
             (source.name, f"{reading.unit} {row.line}", row.reason)
@@ -167,82 +166,13 @@ def _stage_file(
         counts.update(rows=len(batch), refused=len(problems))
         if rows := [tuple(row) for row in batch if not isinstance(row, Problem)]:
             journal.store(run, rows, source=len(run.sources))
-    all_types = checker.options.all_types
     run.sources.append(
         {
             "name": source.name,
             "format": reading.format,
             "unit": reading.unit,
             "id_kind": reading.id_kind[:40],
-            "covers": None if all_types else checker.mapping.covers(checker.types_used),
+            "covers": checker.file_covers(reading),
             "labels": {name: checker.mapping.guess(name) for name in sorted(checker.types_used)},
         }
     )
-
-
-def staged_page(page: PageRow, interest: str) -> StagedPage:
-    """Pages with equal trees are one page, whatever differs in their scripts and markup."""
-    nodes = journal.encode(page.nodes)
-    is_labelled = page.positives is not None or page.off_topic
-    return StagedPage(
-        page.file,
-        page.place,
-        page.name,
-        Item.digest_of(nodes),
-        clean_interest(page.interest) or interest or NO_INTEREST,
-        storable(page.source_id),
-        page.url,
-        nodes.decode(),
-        journal.encode(page.locators).decode(),
-        base64.b64encode(zlib.compress(page.html, 3)).decode() if page.html else "",
-        node_value(page.positives or (), page.off_topic) if is_labelled else None,
-    )
-
-
-def pages_of(
-    run: ImportRun, options: Options, notes: Counter[str], progress: Progress
-) -> Iterator[StagedPage | Unreadable]:
-    index: dict[str, tuple[str, str]] = {}
-    files = 0
-    for source, _ in uploads.sources_of(run):
-        index |= webpt_index([source])
-        files += 1
-    for number, (source, is_member) in enumerate(uploads.sources_of(run)):
-        if is_member and is_side_file(source):
-            notes["Files that hold no page, passed over"] += 1
-            continue
-        for page in read_pages(source, index):
-            progress(number / files, "Reading the pages")
-            if isinstance(page, Unreadable):
-                yield page
-                continue
-            if not (page.interest or options.interest):
-                notes[f"Pages without an interest, filed under “{NO_INTEREST}”"] += 1
-            try:
-                yield staged_page(page, options.interest)
-            except Refused as error:
-                yield Unreadable(page.file, page.place, str(error))
-        index.pop(source.name, None)
-    for name in index:
-        yield Unreadable(name, "", "meta.csv lists this file, but it is missing.")
-
-
-def stage_pages(run: ImportRun, options: Options, progress: Progress) -> None:
-    notes: Counter[str] = Counter()
-    counts = Counter(rows=0, refused=0)
-    batch: list[Any] = []
-    size = 0
-    for page in pages_of(run, options, notes, progress):
-        counts["rows"] += 1
-        if isinstance(page, Unreadable):
-            counts["refused"] += 1
-            journal.report(run, [(page.file, page.place, page.reason)])
-            continue
-        batch.append(page)
-        size += len(page.nodes) + len(page.locators) + len(page.packed_html) + 2000
-        if size > BATCH_PAGE_BYTES:
-            journal.store(run, batch)
-            batch, size = [], 0
-    if batch:
-        journal.store(run, batch)
-    run.counts, run.notes = dict(counts), dict(notes)

@@ -183,8 +183,10 @@ def _suggestion(suggestion: tuple[str, float, str], digest: str) -> tuple[Any, .
 
 def _labels(placed: Placed, file: dict[str, Any]) -> Iterable[labelling.NewLabel]:
     for pk, row in placed:
-        if row.label is not None:
-            covers = file["covers"] if row.covers == [] else row.covers
+        if row.label is None:
+            continue
+        covers = file["covers"] if row.covers == [] else row.covers
+        if covers != []:
             place = f"{file['unit']} {row.line}"
             yield labelling.NewLabel(pk, row.label, covers, file["name"], place)
 

@@ -8,7 +8,7 @@ from django.db.models import Q
 
 from annotation import queue
 from annotation.imports import journal, products, titles
-from annotation.imports.staging import Progress
+from annotation.imports.journal import Progress
 from annotation.models import (
     Annotation,
     Assignment,

@@ -4,6 +4,8 @@ import tempfile
 import uuid
 import zipfile
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 
 from django.core.files import File
@@ -18,6 +20,8 @@ from annotation.models import ImportRun, Project
 from foundation.errors import Refused, storable
 
 Upload = Path | Source | File
+
+_FOLDER = "imports"
 
 
 def store(upload: Upload) -> tuple[str, str]:
@@ -44,7 +48,7 @@ def store(upload: Upload) -> tuple[str, str]:
 def _save(name: str, file: File) -> tuple[str, str]:
     name = storable(name)[: limits.MAX_NAME_CHARACTERS]
     check_size(name, file.size)
-    return name, default_storage.save(f"imports/{uuid.uuid4().hex}", file)
+    return name, default_storage.save(f"{_FOLDER}/{uuid.uuid4().hex}", file)
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -57,20 +61,29 @@ def _files_in(folder: Path) -> list[Path]:
     return sorted(paths, key=lambda path: (path.parent, len(path.name), path.name))
 
 
-def sources_of(run: ImportRun) -> Iterator[tuple[Source, bool]]:
-    """Each unpacked file, and whether it is one of many in a zip or a folder."""
+def sources_of(run: ImportRun) -> Iterator[Source]:
+    """The run's files, unpacked."""
     for name, place in run.uploads:
         if not default_storage.exists(place):
             raise Refused(f"{name} is no longer stored. Upload it again.")
         with default_storage.open(place) as file:
             upload = Source(name, file.read())
-        for source in unpack(upload):
-            yield source, source.name.startswith(f"{name}/")
+        yield from unpack(upload)
 
 
 def discard(uploads: Iterable[tuple[str, str]]) -> None:
     for _, place in uploads:
         default_storage.delete(place)
+
+
+def discard_orphans(before: datetime) -> None:
+    """Delete the files that no import names, such as those of a deleted project."""
+    named = ImportRun.objects.filter(state__in=[ImportRun.State.DRAFT, *ImportRun.ACTIVE])
+    wanted = {place for stored in named.values_list("uploads", flat=True) for _, place in stored}
+    with suppress(FileNotFoundError):  # nothing was ever uploaded, or an import has just ended
+        for place in {f"{_FOLDER}/{name}" for name in default_storage.listdir(_FOLDER)[1]} - wanted:
+            if default_storage.get_modified_time(place) < before:
+                default_storage.delete(place)
 
 
 def kind_of(files: Iterable[Path | Source]) -> str:

@@ -15,7 +15,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from annotation import queue
-from annotation.imports import journal, reports, runs, staging, undo, uploads
+from annotation.imports import journal, reports, runs, staged_pages, staging, undo, uploads
 from annotation.imports.options import Options
 from annotation.imports.pages import PageAdder
 from annotation.imports.titles import TitleAdder
@@ -80,7 +80,7 @@ def _read(run: ImportRun, job: Run) -> None:
     undo.take_back(run, job.progress)  # drops what an interrupted attempt had read
     run.problems.all().delete()
     _move(run, State.READING)
-    stage = staging.stage_titles if run.project.has_titles else staging.stage_pages
+    stage = staging.stage_titles if run.project.has_titles else staged_pages.stage_pages
     try:
         stage(run, Options(**run.options), lambda s, words: job.progress(_READING_SHARE * s, words))
         if not run.counts.get("rows"):
@@ -156,6 +156,7 @@ def tidy() -> None:
     old = timezone.now() - KEEP_DRAFTS
     for draft in ImportRun.objects.filter(state=State.DRAFT, created__lt=old):
         runs.discard(draft)
+    uploads.discard_orphans(old)
     stranded = ImportRun.objects.filter(state__in=ImportRun.ACTIVE).exclude(
         job__state__in=Job.ACTIVE
     )

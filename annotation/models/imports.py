@@ -23,6 +23,8 @@ class ImportRun(models.Model):
         FAILED = "failed", "Not imported"
 
     ACTIVE = (State.WAITING, State.READING, State.ADDING, State.UNDOING)
+    # In these states the project holds only a part of the import.
+    HALF_WAY = (State.ADDING, State.UNDOING)
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="imports")
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")

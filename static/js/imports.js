@@ -32,11 +32,35 @@ async function redraw() {
   (document.getElementById(focused.id) ?? focused).focus();
 }
 
+/** Send the chosen files as a draft. `request` uses fetch, which cannot tell how far it has got. */
+function upload(form) {
+  const notice = form.querySelector("[role=alert]");
+  const show = (percent) => {
+    form.querySelector("progress").value = percent;
+    form.querySelector("output").textContent = `${percent}%`;
+  };
+  const sending = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+  sending.upload.onprogress = ({ loaded, total }) => show(Math.floor((100 * loaded) / total));
+  sending.onloadend = () => {
+    const { status, response } = sending;
+    if (status === 201) return location.assign(`${form.dataset.drafts}${response.id}/`);
+    const reason = status ? `The server answered ${status}.` : "The upload broke off. Choose the files again.";
+    Object.assign(notice, { textContent: response?.error?.message ?? reason, hidden: false });
+    form.ariaBusy = null;
+    form.elements.files.value = ""; // so that choosing the same file again counts as a change
+  };
+  sending.open("POST", form.action);
+  sending.send(new FormData(form));
+  show(0);
+  notice.hidden = true;
+  form.ariaBusy = "true";
+}
+
 let isStarting = false;
 
 document.addEventListener("change", ({ target }) => {
   if (target.matches("#upload [type=file]")) {
-    if (target.files.length) target.form.requestSubmit();
+    if (target.files.length && target.form.ariaBusy !== "true") upload(target.form);
   } else if (target.closest("[data-sends-on-change]")) {
     target.form.requestSubmit();
   } else if (target.closest("#draft")) {

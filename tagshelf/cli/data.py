@@ -88,6 +88,8 @@ def _report(run: "ImportRun") -> None:
         raise Refused(reports.summary(run) + hint)
     for words, value in reports.details(run):
         _say(f"{words}: {value}")
+    if advice := reports.advice(run):
+        _say(f"{advice} Use --interest.")
     click.echo(reports.summary(run))
 
 
@@ -117,10 +119,10 @@ def export(name: str, format_name: str, out: Path | None) -> None:
     from annotation.imports import runs
 
     project = projects.named(name)
+    runs.settle(project, _say)  # never export half an import
     filename, chunks = formats.export(project, format_name.lower())
     if out is None and filename.endswith((".xlsx", ".zip")) and sys.stdout.isatty():
         raise Refused(f"This format is not text. Add --out {filename}.")
-    runs.settle(project, _say)  # never export half an import
     if out is None:
         sys.stdout.buffer.writelines(chunks)
         sys.stdout.buffer.flush()

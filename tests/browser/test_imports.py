@@ -46,6 +46,7 @@ def test_an_admin_previews_imports_exports_and_undoes_a_file(visit, ada, project
 def test_an_interest_typed_just_before_the_click_counts(visit, ada, page_project):
     page = visit(ada, reverse("imports", args=[page_project.pk]))
     choose(page, "kit.html", PAGE)
+    expect(page.get_by_text("These pages name no interest")).to_be_visible()
     page.get_by_label("Shopping interest").fill("camping")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()
@@ -59,3 +60,12 @@ def test_choosing_a_categorys_industry_moves_its_titles(visit, ada, project, run
     expect(page.get_by_text("Saved.")).to_be_visible()
     run_jobs()
     assert column(project, "industry") == ["SF"]
+
+
+def test_an_upload_shows_how_far_it_is_and_why_it_failed(visit, ada, project):
+    page = visit(ada, reverse("imports", args=[project.pk]))
+    choose(page, "empty.csv", b"")
+    expect(page.get_by_role("alert")).to_contain_text("empty")
+    expect(page.locator("#upload output")).to_have_text("100%")
+    choose(page, "shop.txt", b"Mug")
+    expect(page.get_by_role("cell", name="Mug")).to_be_visible()

@@ -27,6 +27,7 @@ AWKWARD = {
     "山风牌不锈钢保温杯500ml": {"BN": "山风牌", "PF": "不锈钢", "PC": "保温杯", "PI": "500ml"},
     '=Acme, 27" Stand ': {"BN": "Acme", "PF": '27"'},
     " Gift note": {},
+    "-Mug +1 @home": {"PC": "Mug"},
 }
 
 

@@ -114,12 +114,26 @@ def test_a_workbook_that_declares_xml_entities_is_refused():
         read(changed.getvalue(), "a.xlsx")
 
 
-@pytest.mark.parametrize("cell", ["1200", "1,200", "1.200", "1 200", "1200.0", " 1.2E+03 "])
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "1200",
+        "1,200",
+        "1.200",
+        "1 200",
+        "1200.0",
+        " 1.2E+03 ",
+        "1,2E+03",
+        "1.200,00",
+        "1,200.000",
+        "1200.0000",
+    ],
+)
 def test_counts_are_read_as_people_write_them(cell):
     assert whole_number(cell) == 1200
 
 
-@pytest.mark.parametrize("cell", ["12.5", "1,20", "-3", "n/a", "", "1e400"])
+@pytest.mark.parametrize("cell", ["12.5", "1,20", "-3", "n/a", "", "1e400", "0.500", "1,234.567"])
 def test_what_is_no_count_is_refused(cell):
     with pytest.raises(Refused):
         whole_number(cell)

@@ -214,3 +214,31 @@ def test_projects_do_not_share_titles_or_products(project):
     for each in (other, project):
         assert runs.import_now(each, [source(FEED)], options=Options()).counts["added"] == 2
     assert project.products.count() == 3
+
+
+@pytest.mark.parametrize(
+    ("first", "options"),
+    [
+        ({"spans": [{"start": 0, "end": 4, "label": "BN", "confidence": 0.8}]}, {}),
+        (spans("Acme", ORG="Acme"), {"labels": {"ORG": ""}}),
+        (spans("Acme", ORG="Acme"), {}),
+        ({"spans": [], "covers": ["ORG"]}, {}),
+    ],
+)
+def test_a_file_that_labels_none_of_the_projects_types_gives_no_labels(project, first, options):
+    rows = [{"text": "Acme Mug", **first}, {"text": "Note", **first, "spans": []}]
+    bring(project, rows, **options)
+    assert "Note" in column(project, "text")
+    assert not Annotation.objects.exists()
+
+
+def test_characters_that_could_not_be_decoded_are_told_of(project):
+    run = bring(project, "Mug\nCaf\ufffd\n", "a.txt")
+    assert run.notes == {"Titles with a character that could not be decoded (\ufffd)": 1}
+
+
+def test_a_large_project_is_filled_in_smaller_batches(project, monkeypatch):
+    monkeypatch.setattr(staging, "BATCH_TITLES", 4)
+    monkeypatch.setattr(staging, "HALF_BATCHES_FROM", 5)
+    files = ["A\nB\nC\nD\n", "A\nB\nC\nD\nE\nF\n", "G\nH\nI\nJ\n"]
+    assert [bring(project, file, "a.txt").batches.count() for file in files] == [1, 3, 2]

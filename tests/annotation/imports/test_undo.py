@@ -1,7 +1,10 @@
 import pytest
+from django.core.files.storage import default_storage
+from django.urls import reverse
+from django.utils import timezone
 
-from annotation import answers, assignments
-from annotation.imports import reports, runs, staging, undo, work
+from annotation import answers, assignments, projects
+from annotation.imports import reports, runs, staging, undo, uploads, work
 from annotation.imports.titles import TitleAdder
 from annotation.models import Annotation, Comment, ImportRun, Item
 from foundation.errors import Conflict
@@ -163,6 +166,20 @@ def test_the_next_worker_finishes_what_a_dead_one_began(project, monkeypatch):
     )
 
 
+def test_half_an_import_cannot_be_downloaded(project, ada, as_user, monkeypatch):
+    before_second_batch(monkeypatch, raising(Death))
+    with pytest.raises(Death):
+        bring(project, FIVE)
+    path, client = reverse("api-export", args=[project.pk]), as_user(ada)
+    assert client.get(path).status_code == 409
+    page = client.get(reverse("exports", args=[project.pk])).content.decode()
+    assert "An import is half way" in page
+    assert path not in page
+    leases.recover(Job.objects.all())
+    runs.settle(project)
+    assert len(client.get(path).getvalue().splitlines()) == 4
+
+
 def test_the_next_worker_finishes_an_interrupted_undo(project, monkeypatch):
     run = bring(project, FIVE)
     with monkeypatch.context() as patch:
@@ -179,3 +196,13 @@ def test_drafts_that_nobody_started_are_dropped_in_time(project):
     ImportRun.objects.filter(pk=old.pk).update(created=old.created - work.KEEP_DRAFTS)
     work.tidy()
     assert list(ImportRun.objects.all()) == [fresh]
+
+
+def test_the_files_of_a_deleted_project_are_dropped_in_time(project):
+    other = projects.create("Other", "titles")
+    places = [runs.create(each, [source(FIVE)]).uploads[0][1] for each in (project, other)]
+    other.delete()
+    work.tidy()
+    assert list(map(default_storage.exists, places)) == [True, True]
+    uploads.discard_orphans(timezone.now())
+    assert list(map(default_storage.exists, places)) == [True, False]

@@ -55,3 +55,10 @@ def test_an_import_that_is_killed_is_never_exported_in_half(tagshelf, tmp_path, 
     assert ImportRun.objects.get().state == "adding"
     rows = tagshelf("export", "--project", "Shop").stdout.splitlines()
     assert (ImportRun.objects.get().state, len(rows)) in [("done", 20_000), ("failed", 0)]
+
+
+def test_pages_without_an_interest_are_imported_with_a_warning(tagshelf, tmp_path):
+    (tmp_path / "a.html").write_bytes(PAGE)
+    command = ("import", "a.html", "--project", "Lists")
+    assert "Use --interest" in tagshelf(*command).stderr
+    assert "Use --interest" not in tagshelf(*command, "--interest", "camping").stderr
