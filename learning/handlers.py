@@ -4,6 +4,8 @@ import time
 from datetime import timedelta
 from typing import Any
 
+from annotation.imports import runs
+from annotation.models import Project
 from annotation.projects import project_of
 from foundation.errors import Refused
 from jobs.registry import handler
@@ -17,6 +19,13 @@ from learning.retraining.outcome import Outcome
 Result = dict[str, Any]
 
 
+def _whole_project(run: Run) -> Project:
+    """The job's project, once no import is half way into it."""
+    project = project_of(run)
+    runs.settle(project, run.log)
+    return project
+
+
 def _result(outcomes: list[Outcome]) -> Result:
     return {
         "message": " ".join(outcome.message for outcome in outcomes),
@@ -27,7 +36,7 @@ def _result(outcomes: list[Outcome]) -> Result:
 @handler("learning.retrain", "Retrain", "training")
 def retrain(run: Run) -> Result:
     """Train `fast` and then `best`, or only the `slot` that is asked for."""
-    project = project_of(run)
+    project = _whole_project(run)
     if not project.has_titles:
         from learning.retraining import pages
 
@@ -42,7 +51,7 @@ def retrain(run: Run) -> Result:
 def retrain_fast(run: Run) -> Result:
     from learning.retraining import titles
 
-    project = project_of(run)
+    project = _whole_project(run)
     try:
         (outcome,) = titles.retrain(run, project, [Slot.FAST])
     except Refused as refusal:  # nobody asked for this job, so too few labels are no failure
@@ -105,7 +114,7 @@ def prelabel_pages(run: Run) -> int:
 
 @handler("learning.candidates", "Find candidate terms")
 def find_candidates(run: Run) -> Result:
-    found = candidates.find(run, project_of(run), run.args.get("limit", candidates.TITLES))
+    found = candidates.find(run, _whole_project(run), run.args.get("limit", candidates.TITLES))
     message = "Parsed {titles:,} titles and found {candidates:,} new candidate terms."
     return {"message": message.format(**found), **found}
 

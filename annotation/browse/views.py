@@ -8,6 +8,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 from annotation.access import project_page, show
 from annotation.browse import filters, history, listing, search, table
+from annotation.imports.runs import is_half_way
 from annotation.jobviews import jobs_of
 from annotation.models import Assignment, Item, Project, Reason, Role
 from annotation.review.cases import Case
@@ -66,6 +67,7 @@ def items(request: HttpRequest, project: Project) -> HttpResponse:
         page_size=Pages.page_size,
         count_now=selection.is_small or search.newest_id() < QUICK_TO_COUNT,
         in_bin=in_bin,
+        half_imported=is_half_way(project),
         deletions=history.undoable(project)[:DELETIONS_SHOWN] if in_bin else [],
         jobs=_changes(request, project),
     )
