@@ -7,7 +7,6 @@ from django.urls import reverse
 from annotation.models import Project
 from crowd import batches, budgets, platforms, questions, reports
 from crowd.models import Batch, Payment, Platform, locked
-from termbase.catalogue.propose import propose
 
 
 class Outcome(NamedTuple):
@@ -29,8 +28,6 @@ def open_weekly_batch(
 
     On a paid platform it stays a draft for an admin, unless there is a standing weekly amount.
     """
-    if not project.has_titles:
-        propose(project)
     with locked(project.pk) as settings:
         if batch := project.crowd_batches.filter(key=key).first():
             return batch

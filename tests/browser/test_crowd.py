@@ -31,6 +31,7 @@ def answer_all(page, count, choose):
         expect(page.locator("#count")).to_contain_text(re.compile(f"^{number} of"))
         place = choose(page.locator("#question .asked mark").inner_text())
         if page.viewport_size["width"] < 400:
+            page.wait_for_timeout(600)  # a quicker tap is half of a double tap, and is ignored
             page.locator("#levels button").nth(place - 1).tap()
         else:
             page.keyboard.press(str(place))
@@ -65,7 +66,7 @@ def test_three_workers_take_a_batch_from_candidates_to_the_dictionary(project, a
     links = admin.locator("#link-list a").all_inner_texts()
     admin.get_by_role("button", name="Done").click()
 
-    disputed = Term.objects.order_by("pk").first().text
+    disputed = Term.objects.filter(text__startswith="Good").first().text
     shifts = [
         ({}, 4, truthful),
         (PHONE, 4, lambda term: 4 if term == disputed else truthful(term)),
