@@ -96,4 +96,4 @@ def mark_answered(assignment: Assignment) -> bool:
 
 def close_item(item: Item, state: Item.State, label: Annotation | None) -> None:
     rest = "state = %s, label_id = %s, slots = 0 WHERE id = %s"
-    _update(Item, rest, state.value, label and label.pk, item.pk)
+    _update(Item, rest, state.value, label.pk if label else None, item.pk)

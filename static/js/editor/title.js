@@ -53,13 +53,29 @@ export function createEditor(config, desk) {
     }
     line.replaceChildren(parts, text(position));
     line.classList.toggle("letters", state.letters);
+    placeTags();
     makeRoomForTags([...marks.values()]);
+    placeTags();
   }
 
   function markFor(span) {
     const tag = el("span", { class: "tag", dir: "ltr" }, chip(span.label), span.confidence != null && percent(span.confidence));
     return el("mark", { class: `term type-${span.label}${edit.isSuggested(span) ? " suggested" : ""}` }, tag);
   }
+
+  /** Under the first word of each term. In mixed directions, that is not where the term opens. */
+  function placeTags() {
+    const frame = line.getBoundingClientRect();
+    const fromRight = line.matches(":dir(rtl)");
+    const places = [...line.querySelectorAll(".tag:not(:only-child)")].map((tag) => [tag, tag.nextSibling.getClientRects()[0]]);
+    for (const [tag, word] of places.filter(([, box]) => box)) {
+      tag.style.top = `${word.bottom - frame.top}px`;
+      if (fromRight) tag.style.right = `${frame.right - word.right}px`;
+      else tag.style.left = `${word.left - frame.left}px`;
+    }
+  }
+
+  new ResizeObserver(placeTags).observe(line);
 
   /** Tags hang below their terms, so labelling does not move the text unless two would collide. */
   function makeRoomForTags(marks) {
