@@ -26,7 +26,7 @@ from foundation.batching import batches
 Json = dict[str, Any]
 
 PAGE_SIZE = 50
-SEARCHED = "bosch"
+SEARCHED = "samsung"
 
 
 def regions(text: str) -> list[Json]:

@@ -26,11 +26,11 @@ def migrate(alias: str = "default") -> None:
     loader = executor.loader
     if unknown := set(loader.applied_migrations) - set(loader.disk_migrations):
         raise Refused(
-            f"This data was written by a newer version of tagshelf (it has {'.'.join(min(unknown))})."
-            " Upgrade tagshelf to open it."
+            "This data was written by a newer version of tagshelf "
+            f"(it has the migration {'.'.join(min(unknown))}). Upgrade tagshelf to open it."
         )
-    if "annotation_project" not in connections[alias].introspection.table_names():
-        call_command("migrate", database=alias, verbosity=0, skip_checks=True, run_syncdb=True)
+    if executor.migration_plan(loader.graph.leaf_nodes()):
+        call_command("migrate", database=alias, verbosity=0, skip_checks=True)
 
 
 def in_use(alias: str = "default") -> bool:
