@@ -46,6 +46,8 @@ class Config:
         False  # the loss leaves out nodes without text, which are never positive
     )
     obey_headings: bool = False  # nothing under "Do not bring" is positive; too rare to be learnt
+    boosting: float = 0.0  # the boosted trees' share of each logit; needs separate runs
+    trees: int = 120
 
     # Training. Snapshots are one run's best epochs on validation, or the ends of separate runs.
     snapshots: int = 5
@@ -68,7 +70,8 @@ BEST = replace(
     encoder_layers=(4, 8),
     max_tokens=24,
     long_text_tokens=8,
-    d_ff=256,
+    d_model=96,
+    d_ff=192,
     layers=2,
     path_heads=("path", "before", "after", "page"),
     sibling_heads=("sibling", "tag_path"),
@@ -78,15 +81,17 @@ BEST = replace(
     pre_norm=True,
     standardise=True,
     surface=True,
-    text_dropout=0.3,
+    text_dropout=0.4,
     node_loss=0.5,
     text_nodes_only=True,
     obey_headings=True,
+    boosting=0.5,
     separate_runs=True,
     epochs=4,
     batch_size=4,
-    learning_rate=1e-3,
-    threshold=0.45,
+    learning_rate=1.5e-3,
+    weight_decay=0.1,
+    threshold=0.4,
 )
 
 PRESETS = {"paper": PAPER, "best": BEST}

@@ -43,8 +43,16 @@ class Nodes:
     text_rows: Tensor  # rows of Examples.vectors
     surface: Tensor  # (N, F)
     labels: Tensor
+    advice: Tensor  # the boosted trees' logits, or NaN before they have been asked
 
-    def __getitem__(self, rows: Tensor) -> "Nodes":
+    @classmethod
+    def join(cls, parts: Sequence["Nodes"]) -> "Nodes":
+        return cls(*(torch.cat([getattr(p, field.name) for p in parts]) for field in fields(cls)))
+
+    def to(self, device: torch.device) -> "Nodes":
+        return Nodes(*(getattr(self, field.name).to(device) for field in fields(self)))
+
+    def __getitem__(self, rows: Tensor | slice) -> "Nodes":
         return Nodes(*(getattr(self, field.name)[rows] for field in fields(self)))
 
     def __len__(self) -> int:
@@ -84,6 +92,10 @@ class Examples:
     pieces: list[Example]
     vectors: Tensor  # (distinct texts, E), float16
 
+    def sample(self) -> Tensor:
+        """Enough of the vectors to take their mean and spread from."""
+        return self.vectors[:: 1 + len(self.vectors) // 20_000]
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -99,8 +111,7 @@ class Batch:
 
     @classmethod
     def of(cls, pieces: Sequence[Example], vectors: Tensor, device: torch.device) -> "Batch":
-        columns = ([getattr(p.nodes, field.name) for p in pieces] for field in fields(Nodes))
-        nodes = Nodes(*(torch.cat(column).to(device) for column in columns))
+        nodes = Nodes.join([piece.nodes for piece in pieces]).to(device)
         orders = [torch.arange(len(piece.nodes)) for piece in pieces]
         own = [order >= piece.context for order, piece in zip(orders, pieces, strict=True)]
         return cls(
@@ -112,6 +123,10 @@ class Batch:
             vectors[nodes.text_rows.cpu()].to(device),
             vectors[[piece.interest_row for piece in pieces]].to(device),
         )
+
+    @property
+    def advised(self) -> bool:
+        return not self.pieces[0].nodes.advice[0].isnan()
 
     def masks(self, heads: Sequence[View]) -> list[Tensor]:
         """For each piece, (1, heads, n, n) with 0 where attention is allowed and -inf elsewhere."""
@@ -159,4 +174,5 @@ def _nodes(page: Page, outline: Outline, text_rows: list[int], looks: np.ndarray
         text_rows=torch.tensor(text_rows),
         surface=torch.from_numpy(looks),
         labels=torch.tensor([float(node.id in (page.positives or ())) for node in page.nodes]),
+        advice=torch.full((len(page.nodes),), torch.nan),
     )

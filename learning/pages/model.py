@@ -13,6 +13,7 @@ from annotation.trees import Page
 from foundation.errors import Refused
 from learning import folders
 from learning.pages import hardware, rules
+from learning.pages.boosting import Booster
 from learning.pages.config import Config
 from learning.pages.inputs import Batch, Examples, prepare
 from learning.pages.outline import Outline
@@ -22,6 +23,7 @@ from learning.pages.starter import FORMAT, KIND
 from learning.pages.trenc import Trenc
 
 WEIGHTS = "snapshots.safetensors"
+BOOSTER = "booster.safetensors"
 NODES_AT_ONCE = 20_000  # bounds the memory that embeddings take
 PIECES_PER_BATCH = 8
 
@@ -33,6 +35,7 @@ class PageModel:
     interests: list[str]  # every one that it, or a model it started from, has seen
     cache: Path | None = None
     credit: str = ""  # for public training data; fine-tuning passes it on
+    booster: Booster | None = None
 
     def predict(self, pages: Sequence[Page], progress: Progress = silent) -> list[Prediction]:
         """One prediction per page. Raises EncoderUnavailable if it needs the encoder in vain."""
@@ -42,9 +45,7 @@ class PageModel:
             progress("Labelling pages", len(predictions), len(pages))
 
         for chunk in _chunks(pages):
-            examples = prepare(chunk, self.config, self.cache, report)
-            self.check_width(examples)
-            predictions += self._predict_prepared(chunk, examples)
+            predictions += self._predict_prepared(chunk, self.read(chunk, self.cache, report))
             report()
         return predictions
 
@@ -66,12 +67,15 @@ class PageModel:
                 opinions[node] = [0.0] * len(self.snapshots)
         return vote(page, opinions, self.config.threshold)
 
-    def check_width(self, examples: Examples) -> None:
+    def read(self, pages: Sequence[Page], cache: Path | None, progress: Progress) -> Examples:
+        """Pages as the snapshots take them."""
+        examples = prepare(pages, self.config, cache, progress)
         if examples.vectors.shape[1] != self.snapshots[0].widths[0]:
             raise Refused(
                 f"The encoder {self.config.encoder} is not the one that this model was trained "
                 "on. Put that one back, or train the model again."
             )
+        return self.booster.advise(examples) if self.booster else examples
 
     def save(self, folder: Path) -> None:
         details = {
@@ -81,9 +85,10 @@ class PageModel:
             "interests": self.interests,
             "credit": self.credit,
         }
-        weights = nn.ModuleList(self.snapshots).state_dict()
         with folders.writing(folder, KIND, FORMAT, details) as draft:
-            (draft / WEIGHTS).write_bytes(save({k: v.cpu().half() for k, v in weights.items()}))
+            (draft / WEIGHTS).write_bytes(save(as_stored(nn.ModuleList(self.snapshots))))
+            if self.booster:
+                (draft / BOOSTER).write_bytes(save(as_stored(self.booster)))
 
     @classmethod
     def load(cls, folder: Path, cache: Path | None = None) -> "PageModel":
@@ -94,6 +99,9 @@ class PageModel:
             snapshots = [Trenc(config, *details["widths"]) for _ in range(details["snapshots"])]
             networks = nn.ModuleList(snapshots)
             networks.load_state_dict(load((folder / WEIGHTS).read_bytes()))
+            booster = Booster(config, details["widths"][0]) if config.boosting else None
+            if booster:
+                booster.load_state_dict(load((folder / BOOSTER).read_bytes()))
             interests = list(details["interests"])
         except (AttributeError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
             raise Refused(
@@ -101,7 +109,13 @@ class PageModel:
                 "Copy the folder again, or train the model again."
             ) from error
         networks.to(hardware.device())
-        return cls(config, snapshots, interests, cache, details.get("credit", ""))
+        return cls(config, snapshots, interests, cache, details.get("credit", ""), booster)
+
+
+def as_stored(module: nn.Module) -> dict[str, Tensor]:
+    """Its weights, with float32 rounded to float16 to halve the files."""
+    weights = module.state_dict().items()
+    return {k: v.cpu().half() if v.dtype == torch.float32 else v.cpu() for k, v in weights}
 
 
 @torch.inference_mode()

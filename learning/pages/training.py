@@ -13,10 +13,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from annotation.trees import Page
 from learning.pages import hardware
+from learning.pages.boosting import Booster
 from learning.pages.config import BEST, Config
 from learning.pages.errors import TooLittleData
 from learning.pages.inputs import Batch, Examples, prepare
-from learning.pages.model import PageModel, probabilities
+from learning.pages.model import PageModel, as_stored, probabilities
 from learning.pages.progress import Progress, silent
 from learning.pages.texts import interest_key
 from learning.pages.trenc import Trenc
@@ -46,22 +47,24 @@ def train(
     pages, valid = ([p for p in part if p.positives is not None] for part in (pages, valid or ()))
     everything = [*pages, *valid]
     _check_enough(everything, 1 if start else MIN_PAGES, needs_positive=start is None)
-    if start or config.separate_runs:
-        snapshots = separate_runs(
-            prepare(everything, config, cache, progress), config, start, progress
-        )
-    else:
-        if not (pages and valid):
-            pages, valid = hold_out(everything, config.seed)
-        parts = [prepare(part, config, cache, progress) for part in (pages, valid)]
-        snapshots = best_epochs(parts[0], parts[1], config, progress)
-    for snapshot in snapshots:
-        # Round the weights as they are stored, so that saving changes no prediction.
-        snapshot.load_state_dict({k: v.half() for k, v in snapshot.state_dict().items()})
     seen = {interest_key(page.interest) for page in everything}
     if start:
-        return PageModel(config, snapshots, sorted({*seen, *start.interests}), cache, start.credit)
-    return PageModel(config, snapshots, sorted(seen), cache)
+        # The boosted trees stay as they are, and the snapshots learn to correct them.
+        tuned = separate_runs(start.read(everything, cache, progress), config, start, progress)
+        model = replace(start, snapshots=tuned, interests=sorted({*seen, *start.interests}))
+    elif config.separate_runs:
+        examples = prepare(everything, config, cache, progress)
+        booster = Booster.fit(examples, config, progress) if config.boosting else None
+        snapshots = separate_runs(examples, config, None, progress)
+        model = PageModel(config, snapshots, sorted(seen), booster=booster)
+    else:
+        parts = (pages, valid) if pages and valid else hold_out(everything, config.seed)
+        examples, held = (prepare(part, config, cache, progress) for part in parts)
+        model = PageModel(config, best_epochs(examples, held, config, progress), sorted(seen))
+    # Round the weights as they are stored, so that saving changes no prediction.
+    for module in filter(None, [*model.snapshots, model.booster]):
+        module.load_state_dict(as_stored(module))
+    return replace(model, cache=cache)
 
 
 def hold_out(pages: Sequence[Page], seed: int) -> tuple[list[Page], list[Page]]:
@@ -80,7 +83,6 @@ def separate_runs(
 ) -> list[Trenc]:
     """Runs from different seeds differ more than one run's epochs, so their vote gains more."""
     if start:
-        start.check_width(examples)
         config = replace(config, **FINE_TUNING, snapshots=len(start.snapshots))  # type: ignore[arg-type]
     networks = []
 
@@ -126,7 +128,7 @@ def _new_network(examples: Examples, config: Config) -> Trenc:
     surface = torch.cat([piece.nodes.surface for piece in examples.pieces])
     network = Trenc(config, examples.vectors.shape[1], surface.shape[1])
     if config.standardise:
-        network.embedding.text_scale.fit(examples.vectors[:: 1 + len(examples.vectors) // 20_000])
+        network.embedding.text_scale.fit(examples.sample())
     if config.surface:
         network.embedding.surface_scale.fit(surface)
     return network.to(hardware.device())

@@ -52,7 +52,7 @@ class NodeEmbedding(nn.Module):
         d_model = config.d_model
         self.text_scale = Standardiser(text_width)
         self.w_seq = nn.Linear(text_width, d_model, bias=False)
-        self.gate = Gate(d_model)
+        self.gate = Gate(d_model) if config.interest and config.gating else None
         self.tags = nn.Embedding(len(TAGS), d_model)
         self.w_emb = nn.Linear(2 * d_model, d_model)
         if config.surface:
@@ -77,7 +77,7 @@ class NodeEmbedding(nn.Module):
         if config.interest:
             sizes = torch.tensor(batch.sizes, device=t.device)
             c = self.sequence(batch.interests).repeat_interleave(sizes, dim=0)  # (N, D)
-            s = s + (self.gate(c, s) * c if config.gating else c)
+            s = s + (self.gate(c, s) * c if self.gate else c)
         if config.surface:
             t = t + self.parent_tags(nodes.parent_tags)
         if not config.tag:
@@ -176,6 +176,8 @@ class Trenc(nn.Module):
             for layer in self.layers:
                 h = layer(h, positions, masks)
         logits = self.classifier(self.norm(h))[:, 0].float()
+        if batch.advised:
+            logits = torch.lerp(logits, batch.nodes.advice, self.config.boosting)
         if self.training and self.node_classifier:
             return logits, self.node_classifier(e)[:, 0].float()
         return logits, None

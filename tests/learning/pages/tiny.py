@@ -30,7 +30,7 @@ def tiny_config(folder, preset="best", **changes):
     )
     quick = {
         "encoder": str(folder), "encoder_layers": (1, 2), "d_model": 16, "d_ff": 16, "layers": 1,
-        "epochs": 6, "min_steps": 1, "batch_size": 4, "learning_rate": 2e-2,
+        "epochs": 6, "min_steps": 1, "batch_size": 4, "learning_rate": 2e-2, "trees": 20,
     }  # fmt: skip
     return replace(PRESETS[preset], **quick | changes)
 
