@@ -36,7 +36,7 @@ def take(
     if others := [a.pk for a in held if a.pk not in have]:
         leases = Assignment.objects.filter(pk__in=others).select_related("item").order_by("pk")
         resumed += islice(filter(_resume, _urgent_first(leases)), count)
-    last = held[-1] if held else _last_answered(project, user)
+    last = held[-1] if held else statements.last_answered(project.pk, user.pk)
     room = MOST_HELD - len(held)
     fresh: list[Assignment] = []
     while len(fresh) < min(count, room):
@@ -48,10 +48,6 @@ def take(
             break
         fresh.append(last)
     return _urgent_first(resumed + fresh)[:count]
-
-
-def _last_answered(project: Project, user: User) -> Assignment | None:
-    return user.assignments.filter(project=project, state=State.DONE).order_by("pk").last()
 
 
 def _urgent_first(leases: Iterable[Assignment]) -> list[Assignment]:

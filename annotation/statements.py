@@ -40,6 +40,11 @@ def leases(project_id: int, user_id: int) -> list[Assignment]:
     return _select(Assignment, where, user_id, project_id)
 
 
+def last_answered(project_id: int, user_id: int) -> Assignment | None:
+    rest = "WHERE annotator_id = %s AND project_id = %s AND state = 'done' ORDER BY id DESC LIMIT 1"
+    return next(iter(_select(Assignment, rest, user_id, project_id)), None)
+
+
 def lock_item(pk: int) -> Item:
     """Within a transaction. On SQLite, that already holds the only write lock."""
     lock = "FOR UPDATE" if connection.features.has_select_for_update else ""

@@ -62,8 +62,6 @@ def tasks_of(titles: list[str]) -> list[Json]:
 
 
 class TheirSide(Server):
-    rounds = 40
-
     def start(self, executable: Path) -> float:
         token = secrets.token_hex(20)
         self.client.headers["Authorization"] = f"Token {token}"
@@ -91,6 +89,9 @@ class TheirSide(Server):
             "POST", "/api/projects/", json={"title": "Shop", "label_config": view}
         ).json()["id"]
         self.api = f"/api/projects/{self.project}/"
+
+    def rest(self) -> None:
+        pass
 
     def add(self, tasks: list[Json]) -> None:
         for batch in batches(tasks, 10_000):
@@ -151,12 +152,14 @@ class TheirSide(Server):
 
 
 class OurSide(Tagshelf):
-    rounds = 400  # CPU time is counted in steps of 10 ms
-
     def prepare(self) -> None:
         self.create_admin()
         self.api = self.create_project("Shop")
-        time.sleep(15)  # so that the workers' start is not counted as part of the import
+
+    def rest(self) -> None:
+        """Let the jobs that the last step has set off end, so that the next is not charged."""
+        time.sleep(21)  # the scheduler looks for new labels every 20 seconds
+        self.settle(self.api)
 
     def add(self, tasks: list[Json]) -> None:
         for batch in batches(tasks, 50_000):
@@ -167,7 +170,6 @@ class OurSide(Tagshelf):
                 run = self.call("GET", f"{self.api}imports/{run['id']}/").json()
 
     def begin_labelling(self) -> None:
-        self.settle(self.api)
         (self.card,) = self.call("POST", self.api + "assignments/take/", json={}).json()["next"]
 
     def submit_and_next(self) -> None:
@@ -207,12 +209,19 @@ def repeated(side: TheirSide | OurSide, step: Callable[[], None], times: int) ->
 def work(side: TheirSide | OurSide, tasks: list[Json]) -> dict[str, Cost]:
     costs = {}
     side.prepare()
+    side.add(tasks[:10])  # each step is warmed up, as both sides load code on first use
+    side.rest()
     with side.measure() as costs["Import"]:
-        side.add(tasks)
+        side.add(tasks[10:])
+    side.rest()
     side.begin_labelling()
-    costs["Submit and next"] = repeated(side, side.submit_and_next, side.rounds)
+    # After 24 answers tagshelf retrains and pre-labels anew, which Label Studio does not do.
+    costs["Submit and next"] = repeated(side, side.submit_and_next, 20)
+    with side.measure() as costs["40 more, and retraining"]:
+        repeated(side, side.submit_and_next, 39)
+        side.rest()
     for view in ("all", "filtered", "searched"):
-        costs[f"List page, {view}"] = repeated(side, side.lister(view), side.rounds // 4)
+        costs[f"List page, {view}"] = repeated(side, side.lister(view), 20)
     with side.measure() as costs["Export"]:
         count = side.export()
     assert count() == len(tasks)
@@ -240,12 +249,15 @@ def main() -> None:
         for name, mine in costs[0].items():
             other = costs[1][name]
             print(
-                f"{name:22} {mine.cpu * 1000:8.1f} ({mine.wall * 1000:8.1f})"
+                f"{name:24} {mine.cpu * 1000:8.1f} ({mine.wall * 1000:8.1f})"
                 f" {other.cpu * 1000:9.1f} ({other.wall * 1000:9.1f})"
                 f" {other.cpu / mine.cpu:5.1f}x ({other.wall / mine.wall:.1f}x)"
             )
         print(f"First start, s: {starts[0]:.1f}, {starts[1]:.1f}, {starts[1] / starts[0]:.1f}x")
-        print("Peak MB in the export:", *(f"{side['Export'].peak_mb:.0f}" for side in costs))
+        print(
+            "Peak MB of the web process in the export:",
+            *(f"{side['Export'].peak_mb:.0f}" for side in costs),
+        )
 
 
 if __name__ == "__main__":

@@ -79,12 +79,15 @@ class Server:
         return [self.process, *self.process.children(recursive=True)]
 
     def cpu(self) -> float:
-        """The seconds of CPU that all its processes have used."""
-        return sum(sum(process.cpu_times()[:4]) for process in self.processes())
+        """The seconds of CPU that all its processes have used, by Linux's clock for each."""
+        return sum(time.clock_gettime(~process.pid << 3 | 2) for process in self.processes())
+
+    def web_processes(self) -> list[psutil.Process]:
+        return self.processes()
 
     @contextmanager
     def measure(self) -> Iterator[Cost]:
-        cost, over, processes = Cost(), threading.Event(), self.processes()
+        cost, over, processes = Cost(), threading.Event(), self.web_processes()
 
         def watch_memory() -> None:
             while not cost.peak_mb or not over.wait(0.05):
@@ -134,6 +137,9 @@ class Tagshelf(Server):
     def child(self, role: str) -> psutil.Process:
         """The web server's or a worker's process, by the word on its command line."""
         return next(process for process in self.process.children() if role in process.cmdline()[3:])
+
+    def web_processes(self) -> list[psutil.Process]:
+        return self.child("web").children()
 
     def settle(self, api: str) -> None:
         """Wait until the project has no job left to do."""
