@@ -175,7 +175,8 @@ def untrained(config: Config, page: Page) -> PageModel:
 
 def as_html(nodes: Tree) -> bytes:
     """WebPT publishes trees only, so this writes HTML that has the same text and nesting."""
-    parts, opened = [], []
+    parts: list[str] = []
+    opened: list[int] = []
     for node in nodes:
         while opened and opened[-1] != node.parent:
             opened.pop()

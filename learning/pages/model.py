@@ -94,8 +94,9 @@ class PageModel:
     def load(cls, folder: Path, cache: Path | None = None) -> "PageModel":
         details = folders.read(folder, KIND, FORMAT)
         try:
-            settings = details["config"].items()
-            config = Config(**{k: tuple(v) if isinstance(v, list) else v for k, v in settings})
+            settings = details["config"]
+            tuples = {key: tuple(value) for key, value in settings.items() if type(value) is list}
+            config = Config(**settings | tuples)
             snapshots = [Trenc(config, *details["widths"]) for _ in range(details["snapshots"])]
             networks = nn.ModuleList(snapshots)
             networks.load_state_dict(load((folder / WEIGHTS).read_bytes()))

@@ -6,6 +6,7 @@ import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -26,7 +27,7 @@ from learning.scoring import Counts
 MIN_PAGES = 10
 VALID_SHARE = 0.12
 # Fine-tuning is gentler, so that a few pages do not wipe out what the first model knew.
-FINE_TUNING = {"learning_rate": 2e-4, "epochs": 3, "min_steps": 12}
+FINE_TUNING: dict[str, Any] = {"learning_rate": 2e-4, "epochs": 3, "min_steps": 12}
 
 
 def train(
@@ -83,8 +84,8 @@ def separate_runs(
 ) -> list[Trenc]:
     """Runs from different seeds differ more than one run's epochs, so their vote gains more."""
     if start:
-        config = replace(config, **FINE_TUNING, snapshots=len(start.snapshots))  # type: ignore[arg-type]
-    networks = []
+        config = replace(config, **FINE_TUNING, snapshots=len(start.snapshots))
+    networks: list[Trenc] = []
 
     def report(done: int, total: int) -> None:
         progress("Training", len(networks) * total + done, config.snapshots * total)

@@ -188,12 +188,13 @@ class Trenc(nn.Module):
 
 def views(config: Config) -> dict[str, tuple[View, ...]]:
     """The branches that a layer has, each with the views of its heads."""
-    branches = {}
+    branches: dict[str, tuple[View, ...]] = {}
     if config.path_attention:
         branches["path"] = config.path_heads
     if config.sibling_attention:
         branches["sibling"] = config.sibling_heads
-    return branches or {"plain": ("page",) * len(config.path_heads)}
+    page: View = "page"
+    return branches or {"plain": (page,) * len(config.path_heads)}
 
 
 def sinusoids(length: int, width: int) -> Tensor:
