@@ -134,7 +134,8 @@ def simulate(data: Path, seed: int) -> None:
         terms = [is_true(term) for term in Term.objects.filter(state=Term.State.ACCEPTED)]
         print(
             f"{week + 1:4} {len(asked):6} {100 * sum(asked) / len(asked):8.1f} {len(terms):11}"
-            f" {100 * sum(terms) / len(terms):8.1f} {project.items.labelled().count():7} {f1():5.1f}",
+            f" {100 * sum(terms) / len(terms):8.1f} {project.items.labelled().count():7}"
+            f" {f1():5.1f}",
             flush=True,
         )
 

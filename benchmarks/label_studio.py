@@ -84,7 +84,8 @@ class TheirSide(Server):
 
     def prepare(self) -> None:
         types = "".join(f'<Label value="{kind.code}"/>' for kind in TERM_TYPES)
-        view = f'<View><Labels name="label" toName="text">{types}</Labels><Text name="text" value="$text"/></View>'
+        labels = f'<Labels name="label" toName="text">{types}</Labels>'
+        view = f'<View>{labels}<Text name="text" value="$text"/></View>'
         self.project = self.call(
             "POST", "/api/projects/", json={"title": "Shop", "label_config": view}
         ).json()["id"]

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from crowd.cycle import outcome
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -13,6 +12,7 @@ from rest_framework.response import Response
 
 from annotation.access import ProjectAPI
 from annotation.models import Project
+from crowd.cycle import outcome
 from foundation.api import validated
 from tagshelf.cycle import schedule, turns
 from tagshelf.models import Cycle, CyclePlan

@@ -70,13 +70,14 @@ def test_a_full_disk_is_named_and_work_goes_on_afterwards(server, project, ada):
     server.start("--no-workers")
     sign_in(server, ada)
     api = f"/api/projects/{project.pk}/"
-    server.call("POST", api + "assignments/take/", json={})
+    (card,) = server.call("POST", api + "assignments/take/", json={}).json()["next"]
     (web,) = server.child("web").children()
 
     web.rlimit(resource.RLIMIT_FSIZE, (0, resource.RLIM_INFINITY))
     refusals = [server.client.post(api + "imports/json/", json=["Oak Desk"])]
     if connection.vendor == "sqlite":  # PostgreSQL's disk is not the web server's
-        refusals.append(answer_next(server, project))
+        answer = {"value": {"spans": []}}
+        refusals.append(server.client.post(f"{api}assignments/{card['id']}/answer/", json=answer))
     for refusal in refusals:
         assert refusal.status_code == 503
         assert "disk is full" in refusal.json()["error"]["message"]
