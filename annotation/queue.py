@@ -7,7 +7,7 @@ the items that a person or the crowd has asked about.
 import json
 import math
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.db.models import F
@@ -95,6 +95,6 @@ def suggest(project: Project, suggestions: Iterable[Suggested]) -> None:
             changed([project.pk])
 
 
-def changed(project_ids: Iterable[object]) -> None:
+def changed(project_ids: Iterable[Any]) -> None:
     """Note that items have entered these projects' queues, or moved up in them."""
     Project.objects.filter(pk__in=project_ids).update(queue_epoch=F("queue_epoch") + 1)

@@ -20,7 +20,7 @@ def retrain(name: str) -> None:
     from jobs import queueing, running
 
     job = queueing.enqueue("learning.retrain", projects.named(name).pk, wake_worker=False)
-    click.echo(running.run_here(job, tell).result["message"])
+    click.echo((running.run_here(job, tell).result or {})["message"])
 
 
 @click.command()
