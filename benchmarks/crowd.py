@@ -14,8 +14,9 @@ from random import Random
 from statistics import mean, median
 from typing import NamedTuple
 
+from benchmarks import synthetic_crowds
 from crowd import fees
-from crowd.quality import asking, rules, simulation, tables
+from crowd.quality import asking, paper, reliability, rules, simulation, tables
 from crowd.quality.levels import CLASS_OF_LEVEL
 from crowd.quality.simulation import Profile
 from crowd.quality.tables import Row
@@ -180,6 +181,22 @@ def simulate_cheat(name: str, rule: str, seed: int) -> tuple[int | None, int]:
     return None, len(wronged)
 
 
+def synthetic_gain(kind: str, seed: int, items: int) -> float:
+    """The model's accuracy minus the majority's, on one simulated crowd."""
+    votes, truth = synthetic_crowds.generate(kind, seed, items)
+    model, majority = reliability.fit(votes).beliefs.best, paper.majority(votes).best
+    return 100 * float((model == truth).mean() - (majority == truth).mean())
+
+
+def synthetic_row(kind: str) -> str:
+    small = [synthetic_gain(kind, seed, 50) for seed in range(100, 140)]
+    large = [synthetic_gain(kind, seed, 1000) for seed in range(100, 120)]
+    return (
+        f"{kind} | {mean(small):+.1f} | {mean(large):+.1f} | {min(large):+.1f} | "
+        f"{sum(round(gain, 1) < -0.5 for gain in large)} of {len(large)}"
+    )
+
+
 def table(header: str, rows: Iterable[str]) -> None:
     print(f"\n| {header} |\n|{' --- |' * (header.count('|') + 1)}")
     for row in rows:
@@ -226,6 +243,10 @@ def main() -> None:
     table(
         "Accuracy (F1) | Majority | Model | crowd-kit Dawid-Skene | Model's gain on 50 items",
         map(aggregation_row, sets),
+    )
+    table(
+        "Simulated crowd | Gain on 50 items | On 1,000 | Worst on 1,000 | Over half a point worse",
+        map(synthetic_row, synthetic_crowds.KINDS),
     )
     table(
         "Adaptive asking | Answers a question | Accuracy | Majority of three | Cost on MTurk",

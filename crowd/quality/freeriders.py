@@ -160,7 +160,7 @@ def _colluders(votes: Votes) -> Iterator[tuple[int, str]]:
     chances_of = partial(_quality_chances, votes.said, reliability.fit(rest))
     rows_of = rows_by_group(votes.worker, len(votes.workers))
 
-    checked = (np.bincount(rest.item, rest.counted) > 1) | (rest.gold != UNKNOWN)
+    checked = rest.checked
     witnessed = rest.gold != UNKNOWN
     for all_rows in rows_of:
         rows = all_rows[rest.counted[all_rows] & checked[rest.item[all_rows]]]

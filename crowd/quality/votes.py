@@ -74,6 +74,11 @@ class Votes:
         """The class that each answer speaks for."""
         return self.class_of_value[self.value]
 
+    @property
+    def checked(self) -> Flags:
+        """The items that can show who is right: they have a second answer or a known class."""
+        return (np.bincount(self.item, self.counted) > 1) | (self.gold != UNKNOWN)
+
     def without(self, workers: Iterable[Hashable]) -> "Votes":
         """The same answers, with these workers' no longer counting."""
         excluded = set(workers)

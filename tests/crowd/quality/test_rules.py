@@ -64,6 +64,18 @@ def test_the_model_does_no_harm_on_small_batches_of_like_workers(workers):
     assert mean(accuracy(*each, "model") - accuracy(*each, "paper") for each in sets) > -0.005
 
 
+@pytest.mark.parametrize("seed", range(8))
+def test_the_model_keeps_to_the_majority_when_workers_are_equally_good(seed):
+    assert benchmark.synthetic_gain("equal workers", seed, 1000) > -2
+
+
+def test_with_one_answer_an_item_even_a_rare_answer_stands():
+    rng = Random(0)
+    votes = [Vote(item, rng.randrange(40), int(rng.random() < 0.03)) for item in range(1500)]
+    best = rules.aggregate(Votes.of(votes, range(2)), "model").beliefs.best
+    assert best.tolist() == [vote.value for vote in votes]
+
+
 def test_firm_answers_weigh_more_than_hedged_ones():
     rows = [[Level.DEFINITELY, Level.UNLIKELY], [Level.LIKELY, Level.NO]]
     votes = [
