@@ -5,8 +5,8 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from annotation.models import Project
-from crowd import batches, budgets, platforms, questions, reports
-from crowd.models import Batch, Payment, Platform, locked
+from crowd import batches, budgets, payments, platforms, questions, reports
+from crowd.models import Batch, Platform, Question, locked
 
 
 class Outcome(NamedTuple):
@@ -79,7 +79,7 @@ def needs_admin(batch: Batch) -> str:
         return ""
     if batch.problem:
         return f"Look at {name}. {batch.problem}"
-    if batch.payments.filter(state__in=[Payment.State.HELD, Payment.State.UNCERTAIN]).exists():
+    if payments.awaiting_admin(batch).exists():
         return f"Decide on a payment in {name}"
     if lacks_workers(batch):
         return f"Invite more workers to {name}"
@@ -93,7 +93,7 @@ def lacks_workers(batch: Batch) -> bool:
     crowd = batch.project.crowd_workers.filter(platform=Platform.HOSTED, blocked_at=None)
     if not batch.simulated:
         crowd = crowd.filter(simulated=False)
-    return batch.questions.filter(state="open", wanted__gt=crowd.count()).exists()
+    return batch.questions.filter(state=Question.State.OPEN, wanted__gt=crowd.count()).exists()
 
 
 def _waits_for_workers(batch: Batch, tally: reports.Tally) -> str:

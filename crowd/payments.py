@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from crowd import wakeups
@@ -13,6 +13,7 @@ from foundation.errors import Conflict, Refused
 State = Payment.State
 
 HOLD = timedelta(days=3)
+TO_SEND = (State.DUE, State.REJECTING)
 SHORTEST_REASON = {"mturk": 1, "prolific": 100}
 
 
@@ -28,7 +29,7 @@ def pay_due(batch: Batch, marketplace: Marketplace) -> None:
             state=State.DUE
         )
     failures = []
-    for payment in batch.payments.filter(Q(state=State.DUE) | Q(state=State.REJECTING)):
+    for payment in batch.payments.filter(state__in=TO_SEND):
         act = marketplace.pay if payment.state == State.DUE else marketplace.reject
         try:
             batch.payments.filter(pk=payment.pk).update(state=act(payment))
@@ -40,8 +41,16 @@ def pay_due(batch: Batch, marketplace: Marketplace) -> None:
         raise failures[0]
 
 
+def awaiting_admin(batch: Batch) -> QuerySet[Payment]:
+    """A payment that has failed for days is among them, or its batch could never finish."""
+    waiting = Q(state__in=[State.HELD, State.UNCERTAIN])
+    if batch.problem:
+        waiting |= Q(state__in=TO_SEND, created__lt=timezone.now() - HOLD)
+    return batch.payments.filter(waiting)
+
+
 def decide(payment: Payment, decision: str, reason: str = "") -> None:
-    """An admin's word on a held payment, or on a bonus that may or may not have gone out."""
+    """An admin's word on a payment that is held, keeps failing, or may or may not have gone out."""
     batch = payment.batch
     with locked(batch.project_id):
         payment.refresh_from_db()
@@ -55,7 +64,7 @@ def decide(payment: Payment, decision: str, reason: str = "") -> None:
             row.update(state=State.REJECTING, note=reason)
         elif payment.state in (State.HELD, State.UNCERTAIN) and decision == "pay":
             row.update(state=State.DUE, attempt=F("attempt") + 1)
-        elif (payment.state, decision) == (State.UNCERTAIN, "was_paid"):
+        elif decision == "was_paid" and payment in awaiting_admin(batch).exclude(state=State.HELD):
             row.update(state=State.PAID)
         else:
             raise Conflict(f"That cannot be done: the payment is “{payment.get_state_display()}”.")

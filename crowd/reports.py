@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.db.models import Avg, Count, F, OuterRef, Q, QuerySet, Subquery, Sum
 
@@ -15,7 +16,14 @@ from termbase.models import Term
 
 IDLE_SECONDS = 120  # an answer that took longer says nothing of a worker's speed
 EARNINGS_COLUMNS = [
-    *("worker", "verified", "blocked", "answers", "amount", "currency", "state", "completion code")
+    "worker",
+    "verified",
+    "blocked",
+    "answers",
+    "amount",
+    "currency",
+    "state",
+    "completion code",
 ]
 
 
@@ -76,6 +84,23 @@ def effort(batch: Batch) -> Effort:
     agreeing = sum(count * (count - 1) for side in sides.values() for count in side.values())
     checks_cents = budgets.spent(batch) * checks / (answers + checks) if checks else 0
     return Effort(answers, discarded, checks, checks_cents, agreeing / pairs if pairs else None)
+
+
+class Given(NamedTuple):
+    worker: str
+    level: Level
+    discarded: bool
+
+
+def answers_to(asked: QuerySet[Question]) -> defaultdict[int, list[Given]]:
+    answers = Answer.objects.filter(question__in=asked).exclude(level=None).order_by("pk")
+    given = defaultdict(list)
+    for question, name, level, blocked in answers.values_list(
+        "question", "worker__name", "level", "worker__blocked_at"
+    ):
+        assert level is not None
+        given[question].append(Given(name, Level(level), bool(blocked)))
+    return given
 
 
 def workers_of(project: Project) -> QuerySet[Worker]:

@@ -56,22 +56,22 @@ def settle(batch: Batch, last: bool = False) -> None:
     further = []
     if batch.rule == Rule.MODEL and not last:
         standings = [case.standing for case in cases]
-        further = [cases[n].question for n in asking.ask_again(standings, batch.most_answers)]
+        further = [cases[n] for n in asking.ask_again(standings, batch.most_answers)]
     undecided = [case for case in cases if case.state == State.OPEN]
     complete = all(case.answers >= case.question.wanted for case in undecided)
     if last or (complete and not further and not batch.unloaded):
         for case in undecided:
-            answered = case.answers >= case.question.wanted
-            case.state = _verdict(case.weight, batch) if answered else State.WITHDRAWN
+            case.state = _final_state(case, batch)
 
     cost = note_cost(batch)
     for some in write_batches([case for case in cases if case.has_changed], 100):
         with locked(batch.project_id):
             _apply(batch, some, cost)
     with locked(batch.project_id):
-        for wanted in {question.wanted for question in further}:
-            ids = [question.pk for question in further if question.wanted == wanted]
-            batch.questions.filter(pk__in=ids, wanted=wanted).update(wanted=wanted + 1)
+        # Late answers, or those of an earlier batch, may be more than were wanted.
+        for answers in {case.answers for case in further}:
+            ids = [case.question.pk for case in further if case.answers == answers]
+            batch.questions.filter(pk__in=ids).update(wanted=answers + 1)
         Batch.objects.filter(pk=batch.pk).update(settled=batch.changes)
 
 
@@ -85,6 +85,15 @@ def _verdict(weight: Weight, batch: Batch) -> str:
     if batch.rule == Rule.MODEL and weight.confidence < CLEAR:
         return State.UNSURE
     return State.ACCEPTED if weight.yes_chance > 0.5 else State.REJECTED
+
+
+def _final_state(case: Case, batch: Batch) -> str:
+    """If a further answer never came, a clear verdict stands, and a doubt waits for it."""
+    if case.answers < questions.first_answers(batch):
+        return State.WITHDRAWN
+    verdict = _verdict(case.weight, batch)
+    cut_short = case.answers < case.question.wanted
+    return State.WITHDRAWN if verdict == State.UNSURE and cut_short else verdict
 
 
 def _state_of(case: Case, batch: Batch) -> str:

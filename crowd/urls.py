@@ -1,7 +1,7 @@
 from django.urls import path
 
 from annotation.access import API, PAGE
-from crowd.web import api, pages, public
+from crowd.web import api, pages, public, review
 
 app_name = "crowd"
 
@@ -26,7 +26,7 @@ urlpatterns = [
     path(f"{PAGE}crowd/batches/<int:batch_id>/", pages.batch_detail, name="batch"),
     path(f"{PAGE}crowd/workers/", pages.worker_list, name="workers"),
     path(f"{PAGE}crowd/settings/", pages.crowd_settings, name="settings"),
-    path(f"{PAGE}final-review/", pages.final_review, name="review"),
+    path(f"{PAGE}final-review/", review.final_review, name="review"),
     path("crowd/work/<str:token>/", public.work, name="work"),
     path("crowd/work/<str:token>/step/", public.step, name="step"),
     path("crowd/join/<str:token>/", public.join, name="join"),

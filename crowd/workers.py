@@ -1,7 +1,7 @@
 """Letting workers in, and keeping them out."""
 
-import secrets as randomness
 from datetime import timedelta
+from secrets import token_hex
 
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef
@@ -67,7 +67,7 @@ def join(project: Project, name: str, address: str) -> str:
         if recent.count() >= JOINS_AN_HOUR:
             raise Refused("Too many people have joined from your network. Try again in an hour.")
         # The suffix keeps a stranger from passing for someone who was invited.
-        name = f"{name or 'Guest'} #{randomness.token_hex(3)}"
+        name = f"{name or 'Guest'} #{token_hex(3)}"
         worker = Worker.objects.create(project=project, name=name, verified=False, address=hashed)
         return new_token(worker)
 

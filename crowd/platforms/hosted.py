@@ -13,7 +13,7 @@ class Hosted(Marketplace):
 
     def close(self) -> bool:
         """Someone who is reading a question may still answer it, unless an admin has said stop."""
-        return self.batch.ending != Batch.Ending.EXPIRED or not self._in_hand()
+        return self.batch.ending == Batch.Ending.CANCELLED or not self._in_hand()
 
     def _in_hand(self) -> bool:
         return self.batch.answers.filter(serving.live_leases()).exists()

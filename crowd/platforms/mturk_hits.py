@@ -6,7 +6,8 @@ from django.db.models import Count, Max
 
 from crowd import budgets, fees, questions
 from crowd.models import Answer, Batch, Hit, Payment, Question, locked
-from foundation.bulk import batches, write_batches
+from foundation.batching import batches
+from foundation.bulk import write_batches
 
 MOST_ASSIGNMENTS = 9  # a HIT that starts with fewer than ten can never reach ten
 

@@ -1,85 +1,27 @@
 """Runs a batch as a Prolific study. Prolific recruits and pays; the hosted pages ask."""
 
-import re
-from datetime import datetime
 from functools import partial
 from math import ceil
-from typing import Any
 
 from django.conf import settings
-from django.core.signing import BadSignature, Signer
 from django.db.models import Q
 
 from crowd import fees, questions, workers
-from crowd.models import (
-    Batch,
-    Payment,
-    Platform,
-    Study,
-    Visit,
-    Worker,
-    locked,
-    settings_of,
-)
-from crowd.platforms import prolific_bonuses
+from crowd.models import Batch, Payment, Study, locked, settings_of
+from crowd.platforms import prolific_bonuses, prolific_visits
 from crowd.platforms.base import Marketplace, PlatformError
 from crowd.platforms.prolific_client import ABANDONED, SUBMITTED, WORKING, Client
-from foundation.errors import Refused
 from foundation.templatetags.display import money
-
-# Prolific fills these in.
-PLACEHOLDERS = (
-    "?PROLIFIC_PID={{%PROLIFIC_PID%}}&STUDY_ID={{%STUDY_ID%}}&SESSION_ID={{%SESSION_ID%}}"
-)
-_signer = partial(Signer, salt="crowd study", sep=".")
-
-
-def batch_by_token(token: str) -> Batch | None:
-    try:
-        reference = _signer().unsign(token)
-    except BadSignature:
-        return None
-    return Batch.objects.filter(reference=reference, study__isnull=False).first()
 
 
 class Prolific(Marketplace):
-    def __init__(self, batch: Batch, patient: bool = True) -> None:
+    def __init__(self, batch: Batch) -> None:
         super().__init__(batch)
-        self.client = Client(patient)
+        self.client = Client()
         self.study = Study.objects.filter(batch=batch).first()
 
     def disconnect(self) -> None:
         self.client.close()
-
-    def admit(self, participant: str, submission: str) -> str:
-        """Anyone can edit an address, so ask Prolific who this is. Returns the worker's token."""
-        assert self.study is not None
-        stranger = Refused("Prolific does not know this visit. Open the study from Prolific again.")
-        if not re.fullmatch(r"[0-9A-Za-z]{1,64}", submission):
-            raise stranger
-        try:
-            found = self.client.call("GET", f"submissions/{submission}/")
-        except PlatformError as error:
-            if error.status in (400, 403, 404):
-                raise stranger from None
-            raise
-        if (found.get("participant"), found.get("study_id")) != (
-            participant,
-            self.study.outside_id,
-        ):
-            raise stranger
-        if found["status"] not in WORKING:
-            raise Refused("Your submission to this study is over, so there is nothing more to do.")
-        with locked(self.batch.project_id):
-            return workers.new_token(self._visit(participant, submission, "ACTIVE").worker)
-
-    def _visit(self, participant: str, submission: str, status: str) -> Visit:
-        worker, _ = Worker.objects.get_or_create(
-            project=self.batch.project, platform=Platform.PROLIFIC, name=participant
-        )
-        return self.batch.visits.update_or_create(
-            outside_id=submission, defaults={"worker": worker, "status": status}
-        )[0]
 
     def offer(self) -> bool:
         study = self.study = self.study or self._quote()
@@ -150,13 +92,12 @@ class Prolific(Marketplace):
 
     def _create(self, study: Study, blocked_group: str) -> str:
         batch = self.batch
-        entrance = workers.public_url("prolific", _signer().sign(batch.reference))
         fields = {
             "name": "Check product terms",
             "internal_name": f"tagshelf {batch.reference}",
             "description": f"Answer up to {study.questions} one-line questions about shopping "
             "terms, such as whether a word is a brand. Please read each one before answering.",
-            "external_study_url": entrance + PLACEHOLDERS,
+            "external_study_url": prolific_visits.entrance(batch),
             "prolific_id_option": "url_parameters",
             "reward": study.reward_cents,
             "total_available_places": study.places,
@@ -227,30 +168,7 @@ class Prolific(Marketplace):
             status = "ACTIVE" if row["status"] in WORKING else row["status"]
             if known.get(row["id"]) != status:
                 with locked(self.batch.project_id):
-                    self._store(self.study, row, status)
-
-    def _store(self, study: Study, row: dict[str, Any], status: str) -> None:
-        visit = self._visit(row["participant_id"], row["id"], status)
-        answers = self.batch.answers.filter(worker=visit.worker)
-        if status != "ACTIVE":
-            answers.filter(level=None).delete()
-        if status not in SUBMITTED:
-            return
-        if row.get("started_at") and row.get("completed_at"):
-            start, end = (datetime.fromisoformat(row[at]) for at in ("started_at", "completed_at"))
-            visit.seconds = (end - start).total_seconds()
-            visit.save(update_fields=["seconds"])
-        new = {
-            "worker": visit.worker,
-            "cents": study.reward_cents,
-            "fee_cents": study.place_cents - study.reward_cents,
-        }
-        # The completion code is the same for all and proves nothing. Stored answers do.
-        if not (visit.finished or answers.exists()):
-            new |= {"state": Payment.State.HELD, "note": "Submitted without answering anything."}
-        payment, _ = self.batch.payments.get_or_create(work=row["id"], bonus=False, defaults=new)
-        if SUBMITTED[status] != Payment.State.DUE:
-            self.batch.payments.filter(pk=payment.pk).update(state=SUBMITTED[status])
+                    prolific_visits.store(self.study, row, status)
 
     def pay(self, payment: Payment) -> str:
         if payment.bonus:

@@ -19,9 +19,9 @@ def owe(study: Study) -> None:
     times = [visit.seconds for visit in paid if visit.seconds is not None]
     fair = fees.least_reward(median(times), batch.currency) if times else 0
     owed = [(visit, fair - study.reward_cents, "Minimum hourly pay.") for visit in paid]
-    for visit in batch.visits.filter(status__in=ABANDONED).exclude(
-        worker__in=paid.values("worker")
-    ):
+    left = batch.visits.filter(status__in=ABANDONED).exclude(worker__in=paid.values("worker"))
+    # Someone who left twice is paid once, on their first visit.
+    for visit in {visit.worker_id: visit for visit in left.order_by("-pk")}.values():
         answers = batch.answers.filter(worker=visit.worker).count()
         cents = min(study.reward_cents, ceil(study.reward_cents * answers / study.questions))
         owed.append((visit, cents, f"Left after {answers} answers."))

@@ -129,7 +129,7 @@ class BatchPayments(CrowdAPI):
 class PaymentDecision(CrowdAPI):
     @extend_schema(request=CrowdPaymentDecisionSerializer, responses={204: None})
     def post(self, request: Request, payment_id: int) -> Response:
-        """Pay or reject a held payment, or say what became of one whose outcome is unknown."""
+        """Pay or reject a held payment, or settle one that keeps failing or is in doubt."""
         payment = get_object_or_404(Payment, batch__project=self.project, pk=payment_id)
         data = validated(CrowdPaymentDecisionSerializer, request.data)
         payments.decide(payment, data["payment_decision"], data["reason"])

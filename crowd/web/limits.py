@@ -1,7 +1,7 @@
 """Rate limits for the pages that need no account. Each web process counts on its own."""
 
 import time
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 
 from django.core.cache.backends.locmem import LocMemCache
 from django.http import HttpRequest
@@ -16,13 +16,19 @@ counters = LocMemCache("crowd limits", {"OPTIONS": {"MAX_ENTRIES": 20_000}})
 
 
 def address_of(request: HttpRequest) -> str:
-    """The visitor's address. Only a proxy on our own network is believed about it."""
+    """The visitor's address. Only a proxy on our own network is believed about it.
+
+    An IPv6 device changes its address by itself, so its /64 network stands for it.
+    """
     peer = request.META.get("REMOTE_ADDR", "")
     forwarded = request.META.get("HTTP_X_FORWARDED_FOR", "").rpartition(",")[2].strip()
     try:
-        return str(ip_address(forwarded)) if ip_address(peer).is_private else peer
+        address = ip_address(forwarded if forwarded and ip_address(peer).is_private else peer)
     except ValueError:
         return peer
+    if address.version == 4:
+        return str(address)
+    return str(address.ipv4_mapped or ip_network((address, 64), strict=False))
 
 
 def minute() -> int:

@@ -30,7 +30,7 @@ REMEMBERED_SECONDS = 365 * 24 * 3600
 PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
 
 
-class Turned(Exception):
+class TurnedAway(Exception):
     """Turns the visitor away, with an HTTP status and a sentence."""
 
     def __init__(self, status: int, message: str) -> None:
@@ -46,10 +46,10 @@ def public(view: View) -> View:
         try:
             _limit("address", limits.address_of(request), limits.FROM_AN_ADDRESS)
             if int(request.META.get("CONTENT_LENGTH") or 0) > LARGEST_BODY:
-                raise Turned(413, "That is more than this page ever sends.")
+                raise TurnedAway(413, "That is more than this page ever sends.")
             response = view(request, token)
-        except Turned as turned:
-            response = _notice(request, turned.status, str(turned))
+        except TurnedAway as away:
+            response = _notice(request, away.status, str(away))
         except Refused as refusal:
             response = _notice(request, 403, str(refusal))
         response["X-Robots-Tag"] = "noindex"
@@ -71,12 +71,12 @@ def _notice(request: HttpRequest, status: int, message: str) -> HttpResponse:
 
 def _limit(what: str, who: object, limit: int) -> None:
     if limits.exceeded(what, who, limit):
-        raise Turned(429, "Too many requests. Wait a minute, and try again.")
+        raise TurnedAway(429, "Too many requests. Wait a minute, and try again.")
 
 
-def _wrong_link(request: HttpRequest) -> Turned:
+def _wrong_link(request: HttpRequest) -> TurnedAway:
     _limit("wrong", limits.address_of(request), limits.WRONG_LINKS)
-    return Turned(404, "This link is incomplete or has been replaced. Ask for a new one.")
+    return TurnedAway(404, "This link is incomplete or has been replaced. Ask for a new one.")
 
 
 def _worker(request: HttpRequest, token: str) -> Worker:
@@ -131,7 +131,7 @@ def _sent_answer(request: HttpRequest) -> dict[str, int]:
             return {}
         if (checked := StepSerializer(data=body)).is_valid():
             return dict(checked.validated_data)
-    raise Turned(400, "An answer needs a question's number, and a level from 0 to 4.")
+    raise TurnedAway(400, "An answer needs a question's number, and a level from 0 to 4.")
 
 
 def _feedback(answer: Answer, worker: Worker) -> dict[str, Any]:
@@ -187,7 +187,7 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if request.method != "POST":
         return render(request, "crowd/join.html")
     if not (form := JoinSerializer(data=request.POST)).is_valid():
-        raise Turned(400, "A name may have up to 60 characters. Go back and shorten it.")
+        raise TurnedAway(400, "A name may have up to 60 characters. Go back and shorten it.")
     own = workers.join(crowd.project, form.validated_data["name"], limits.address_of(request))
     response = redirect("crowd:work", own)
     response.set_cookie(
@@ -206,15 +206,16 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
 @require_safe
 def prolific(request: HttpRequest, token: str) -> HttpResponse:
     """Where a study sends its participants."""
-    from crowd.platforms.prolific import Prolific, batch_by_token
+    from crowd.platforms import prolific_visits
 
-    batch = batch_by_token(token)
-    if batch is None or platforms.missing_setup(batch.platform):
+    study = prolific_visits.study_by_token(token)
+    if study is None or platforms.missing_setup(Platform.PROLIFIC):
         raise _wrong_link(request)
     _limit("prolific", limits.address_of(request), limits.PROLIFIC_ARRIVALS)
     participant, submission = (request.GET.get(name, "") for name in ("PROLIFIC_PID", "SESSION_ID"))
     try:
-        with Prolific(batch, patient=False) as study:
-            return redirect("crowd:work", study.admit(participant, submission))
+        return redirect("crowd:work", prolific_visits.admit(study, participant, submission))
     except PlatformError:
-        raise Turned(503, "Prolific could not confirm your visit. Reload in a moment.") from None
+        raise TurnedAway(
+            503, "Prolific could not confirm your visit. Reload in a moment."
+        ) from None

@@ -4,7 +4,7 @@ import pytest
 from django.utils import timezone
 
 from annotation.models import Item, Reason
-from crowd import batches, budgets, questions, reports, simulated, workers
+from crowd import batches, budgets, cycle, questions, reports, serving, simulated, workers
 from crowd.advancing import advance
 from crowd.models import Answer, Batch, Question, Worker, settings_of
 from crowd.quality.levels import Level
@@ -267,3 +267,47 @@ def test_a_gold_question_lasts_as_long_as_its_terms_acceptance(project, ada):
     decisions.retire(project, [retired.pk], ada)
     questions.renew_gold(project)
     assert Question.objects.get(kind="gold", state="open").term == kept
+
+
+def test_two_workers_get_the_clear_verdicts_when_a_third_fails_to_qualify(project):
+    add_candidates(project, 2, 0)
+    batch = open_batch(project, qualifying=True)
+    hedged, disputed = batch.questions.order_by("pk")
+    a, b, c = hire(project, "A", "B", "C")
+    run(
+        batch,
+        (c, always_yes),
+        (a, lambda q: Level.LIKELY if q == hedged else honest(q)),
+        (b, lambda q: {hedged: Level.LIKELY, disputed: Level.NO}.get(q, honest(q))),
+    )
+    assert cycle.needs_admin(batch) == "Invite more workers to crowd batch 1"
+    Batch.objects.update(closes_at=timezone.now())
+    advance(batch)
+    ended = list(batch.questions.order_by("pk").values_list("state", flat=True))
+    assert (batch.state, ended) == ("finished", ["accepted", "withdrawn"])
+    assert list(questions.askable(project)) == [disputed.term]
+
+
+def test_a_batch_whose_terms_an_admin_decides_ends_and_pays_for_the_question_in_hand(project, ada):
+    add_candidates(project)
+    batch = open_batch(project)
+    (worker,) = hire(project, "A")
+    lease = serving.take(worker)
+    decisions.accept(project, Term.objects.values_list("pk", flat=True), ada)
+    advance(batch)
+    serving.submit(worker, lease.question_id, Level.NO)
+    advance(batch)
+    assert (batch.state, budgets.spent(batch)) == ("finished", 1)
+    assert states() == {"Good": {"accepted"}, "Bad": {"accepted"}}
+
+
+def test_a_doubt_that_a_later_batch_takes_over_gets_its_further_answer(project):
+    add_candidates(project, 1, 0)
+    first = open_batch(project, most_answers=5)
+    *earlier, late = hire(project, "A", "B", "C", "D")
+    for worker, level in zip(earlier, [Level.LIKELY, Level.LIKELY, Level.NO], strict=True):
+        run(first, (worker, lambda question, level=level: level))
+    batches.cancel(first)
+    advance(first)
+    open_batch(project, most_answers=5)
+    assert len(work(late)) == 1

@@ -8,10 +8,10 @@ from crowd import batches, budgets, cycle, payments, reports, workers
 from crowd.advancing import advance
 from crowd.models import Answer, Batch, Payment, Worker
 from crowd.platforms import prolific_client
-from foundation.errors import Refused
+from foundation.errors import Conflict, Refused
 from termbase import decisions
 from termbase.models import Term
-from tests.crowd.fakes.prolific import TOKEN
+from tests.crowd.fakes.prolific import TOKEN, refuse
 from tests.crowd.helpers import (
     SORTED_OUT,
     add_candidates,
@@ -228,3 +228,33 @@ def test_a_study_needs_an_address_that_participants_can_reach(project, prolific,
     settings.PROLIFIC_ENDPOINT = "https://prolific.invalid/api/v1/"
     with pytest.raises(Refused, match="TAGSHELF_PUBLIC_URL"):
         batches.draft(project, platform="prolific")
+
+
+def test_someone_who_leaves_twice_is_paid_for_their_answers_once(project, prolific, client):
+    add_candidates(project)
+    batch = open_batch(project, platform="prolific")
+    row, url = prolific.start("leaver")
+    work_by_http(client, arrive(client, url).url, most=3)
+    row["status"] = "RETURNED"
+    prolific.submissions["again"] = row | {"id": "again", "status": "TIMED-OUT"}
+    finish(client, prolific, batch)
+    assert prolific.bonuses == [f"{row['id']},0.20"]
+
+
+def test_an_admin_can_take_over_a_payment_that_is_refused_for_days(
+    project, ada, as_user, prolific, client
+):
+    add_candidates(project)
+    batch = open_batch(project, platform="prolific")
+    prolific.order_bonus = lambda body: refuse("The participant has closed their account.")
+    finish(client, prolific, batch, seconds=200)
+    failing = list(Payment.objects.filter(state="due"))
+    with pytest.raises(Conflict):
+        payments.decide(failing[0], "was_paid")
+    Payment.objects.update(created=F("created") - payments.HOLD)
+    page = as_user(ada).get(f"/projects/{project.pk}/crowd/batches/{batch.pk}/").text
+    assert page.count("I will pay it myself") == 2
+    for payment in failing:
+        payments.decide(payment, "was_paid")
+    advance(batch)
+    assert (batch.state, batch.problem, prolific.bonuses) == ("finished", "", [])

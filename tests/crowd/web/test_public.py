@@ -115,6 +115,13 @@ def test_clearing_cookies_does_not_get_a_blocked_guest_back_in(shared_link):
     assert Client().post(shared_link, REMOTE_ADDR="10.0.0.9").status_code == 302
 
 
+def test_a_new_ipv6_address_on_the_same_network_does_not_get_a_blocked_guest_back_in(shared_link):
+    Client().post(shared_link, REMOTE_ADDR="2001:db8:0:1::a")
+    workers.block(Worker.objects.get(), "Because.")
+    assert Client().post(shared_link, REMOTE_ADDR="2001:db8:0:1::b").status_code == 403
+    assert Client().post(shared_link, REMOTE_ADDR="2001:db8:0:2::a").status_code == 302
+
+
 def test_joining_is_limited_and_ends_when_the_link_is_closed(project, shared_link, monkeypatch):
     monkeypatch.setattr(workers, "JOINS_AN_HOUR", 2)
     assert [Client().post(shared_link).status_code for _ in range(3)] == [302, 302, 403]
