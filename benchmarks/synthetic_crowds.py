@@ -52,7 +52,7 @@ def generate(kind: str, seed: int, items: int) -> SyntheticCrowd:
     if kind == "neighbouring grades":
         guess = np.clip(meant + rng.choice([-2, -1, -1, 1, 1, 2], meant.shape), 0, classes - 1)
     said = np.where(rng.random((items, each)) < skill, meant, guess)
-    votes = [Vote(item, worker[item, n], said[item, n]) for item, n in np.ndindex(items, each)]
+    votes = [Vote(at[0], int(worker[at]), int(said[at])) for at in np.ndindex(items, each)]
     return SyntheticCrowd(Votes.of(votes, range(classes)), truth)
 
 
