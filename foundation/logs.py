@@ -1,8 +1,17 @@
-"""Structured logs."""
+"""Structured logs, without the secrets that some addresses hold."""
 
 import json
 import logging
+import re
 from datetime import UTC, datetime
+
+_SECRET_IN_PATH = re.compile(r"(/(?:link|join|crowd/(?:work|study))/)[^/\s]+")
+
+
+class HideSecrets(logging.Filter):
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = _SECRET_IN_PATH.sub(r"\1…", record.getMessage()), None
+        return True
 
 
 class JSONLines(logging.Formatter):

@@ -213,8 +213,10 @@ LOGGING = {
         "text": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"},
         "json": {"()": "foundation.logs.JSONLines"},
     },
+    "filters": {"secrets": {"()": "foundation.logs.HideSecrets"}},
     "handlers": {
         "stderr": {
+            "filters": ["secrets"],
             "class": "logging.StreamHandler",
             "formatter": env.str("TAGSHELF_LOG_FORMAT", "text"),
         }
@@ -222,8 +224,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": env.str("TAGSHELF_LOG_LEVEL", "WARNING")},
     "loggers": {
         "django": {"handlers": []},
-        # Refused requests are answered, not logged: their paths can hold one-time secrets.
-        "django.request": {"level": "ERROR"},
+        "django.request": {"level": "ERROR"},  # a refusal is answered, not logged
     },
 }
 

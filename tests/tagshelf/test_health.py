@@ -4,7 +4,7 @@ import secrets
 import subprocess
 import sys
 
-from foundation.logs import JSONLines
+from foundation.logs import HideSecrets, JSONLines
 from tests.factories import add_title
 
 
@@ -25,6 +25,13 @@ def test_a_log_line_is_one_json_object():
     line = JSONLines().format(logging.makeLogRecord({"msg": "two\nlines", "levelname": "ERROR"}))
     assert "\n" not in line
     assert json.loads(line)["message"] == "two\nlines"
+
+
+def test_logs_leave_out_the_secret_of_a_link():
+    for start in ("/link/", "/join/", "/crowd/join/", "/crowd/work/", "/crowd/study/"):
+        record = logging.makeLogRecord({"msg": "Error: %s", "args": (f"{start}s3cret/step/",)})
+        HideSecrets().filter(record)
+        assert record.getMessage() == f"Error: {start}…/step/"
 
 
 def test_the_public_address_serves_the_crowd_and_nothing_else(db, client, settings):
