@@ -25,7 +25,8 @@ def main() -> None:
                 api = f"/api/projects/{project['id']}/"
                 server.settle(api)
                 (card,) = server.call("POST", api + "assignments/take/", json={}).json()["next"]
-                assert card["suggested_by"] == "the starter model", card["suggested_by"]
+                # A version of its own has gone on from the starter; "the rules" would mean none.
+                assert re.match("the starter model|version", card["suggested_by"]), card
                 page = server.call("GET", f"/projects/{project['id']}/label/").text
                 for asset in re.findall(r'"(/static/[^"]+)"', page):
                     server.call("GET", asset)
