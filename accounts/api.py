@@ -61,8 +61,16 @@ class ResetLinkSerializer(serializers.Serializer):
     url = serializers.URLField(help_text="Works once, for 24 hours.")
 
 
-def reset_response(actor: User, user: User) -> Response:
-    """Answer with a new reset link for `user`. The caller has checked that `actor` may have one."""
+def refuse_tokens(request: Request) -> None:
+    """A leaked token must not be able to leave itself another way in."""
+    if request.auth:
+        raise PermissionDenied("An API token cannot do this. Sign in with a browser.")
+
+
+def reset_response(request: Request, user: User) -> Response:
+    """Answer with a new reset link for `user`. The caller has checked who is asking."""
+    refuse_tokens(request)
+    actor = cast(User, request.user)
     if actor == user:
         raise Refused("Change your own password on your account page.")
     return Response({"url": settings.SITE_URL + links.reset_link(user, actor)}, 201)
@@ -72,11 +80,6 @@ class AccountAPI(GenericAPIView):
     @property
     def user(self) -> User:
         return cast(User, self.request.user)
-
-    def refuse_tokens(self) -> None:
-        """A leaked token must not be able to leave itself another way in."""
-        if self.request.auth:
-            raise PermissionDenied("An API token cannot do this. Use your account page.")
 
 
 class Account(AccountAPI):
@@ -91,7 +94,7 @@ class Password(AccountAPI):
     @extend_schema(request=PasswordChangeSerializer, responses={204: None})
     def post(self, request: Request) -> Response:
         """Change your password, and sign out everywhere else. Needs a browser session."""
-        self.refuse_tokens()
+        refuse_tokens(request)
         fields = validated(PasswordChangeSerializer, request.data)
         if self.user.has_usable_password() and not signin.check_password(
             request, self.user.username, fields["current"]
@@ -117,7 +120,7 @@ class Tokens(ListModelMixin, AccountAPI):
     @extend_schema(request=ApiTokenSerializer, responses={201: NewApiTokenSerializer})
     def post(self, request: Request) -> Response:
         """Create an API token with your rights. Needs a browser session."""
-        self.refuse_tokens()
+        refuse_tokens(request)
         name = validated(ApiTokenSerializer, request.data)["name"]
         token, secret = tokens.create(self.user, name)
         return Response({**ApiTokenSerializer(token).data, "token": secret}, 201)
@@ -160,5 +163,5 @@ class Person(SuperuserAPI):
 class PersonReset(SuperuserAPI):
     @extend_schema(request=None, responses={201: ResetLinkSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        """Make a link at which this person chooses a new password. For superusers."""
-        return reset_response(self.user, self.get_object())
+        """Make a link at which this person chooses a new password. For superusers, in a browser."""
+        return reset_response(request, self.get_object())

@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from accounts import links, people
-from accounts.api import ResetLinkSerializer, reset_response
+from accounts.api import ResetLinkSerializer, refuse_tokens, reset_response
 from annotation.access import ProjectAPI, projects_of
 from annotation.models import Invitation, Membership, Role
 from annotation.team import invitations, members
@@ -101,10 +101,10 @@ class MemberDetail(MemberAPI):
 class MemberReset(MemberAPI):
     @extend_schema(request=None, responses={201: ResetLinkSerializer})
     def post(self, request: Request, user_id: int) -> Response:
-        """Make a password reset link for a member who is in your projects only."""
+        """Make a reset link for a member who is in your projects only. Needs a browser session."""
         user = self.membership(user_id).user
         members.check_care(self.user, user)
-        return reset_response(self.user, user)
+        return reset_response(request, user)
 
 
 class InvitationList(ProjectAPI):
@@ -115,7 +115,8 @@ class InvitationList(ProjectAPI):
 
     @extend_schema(request=InvitationSerializer, responses={201: NewInvitationSerializer})
     def post(self, request: Request) -> Response:
-        """Make a link with which one person joins, within seven days."""
+        """Make a link with which one person joins, within seven days. Needs a browser session."""
+        refuse_tokens(request)
         fields = validated(InvitationSerializer, request.data)
         invitation, url = invitations.invite(self.project, self.user, **fields)
         return Response({**InvitationSerializer(invitation).data, "url": url}, 201)

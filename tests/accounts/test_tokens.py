@@ -43,3 +43,16 @@ def test_an_unknown_token_is_told_so(db, secret):
     response = program(secret).get("/api/account/")
     assert response.status_code == 401
     assert "unknown or revoked" in response.json()["error"]["message"]
+
+
+def test_a_token_cannot_make_invitations_or_reset_links(project, ada, ana, as_user):
+    ada.is_superuser = True
+    ada.save()
+    client = program(tokens.create(ada, "script")[1])
+    for path in (
+        f"/api/projects/{project.pk}/invitations/",
+        f"/api/projects/{project.pk}/members/{ana.pk}/reset/",
+        f"/api/people/{ana.pk}/reset/",
+    ):
+        assert client.post(path, {"role": "admin"}).status_code == 403
+        assert as_user(ada).post(path, {"role": "admin"}).status_code == 201
