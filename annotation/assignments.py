@@ -18,6 +18,7 @@ from annotation.lookups import unindexed
 from annotation.models import Annotation, Assignment, Item, Project, Reason
 
 LEASE = timedelta(minutes=30)
+RELOAD_GRACE = timedelta(minutes=1)
 MOST_HELD = 10
 
 State = Assignment.State
@@ -100,6 +101,8 @@ def _written_by(user_id: int) -> QuerySet[Annotation]:
 def _claim_gold(project: Project, user: User, last: Assignment | None) -> Assignment | None:
     if random.random() >= project.gold_share:
         return None
+    if statements.first_waiting(project.pk, user.pk) is None:
+        return None  # an item out of an empty queue could only be gold
     # Asking for the state DONE would make SQLite read every labelled item, by that index.
     other_states = [state for state in Item.State if state != Item.State.DONE]
     gold = Item.everything.filter(project=project, gold=True).exclude(state__in=other_states)
@@ -188,6 +191,12 @@ def requeue_skipped(project: Project, user: User | None = None) -> int:
         count = (skipped.filter(annotator=user) if user else skipped).update(state=State.RELEASED)
         queue.changed([project.pk])
     return count
+
+
+def leave(project: Project, user: User, ids: Collection[int]) -> None:
+    """Let these leases run out soon. A reload looks like leaving, and renews them in time."""
+    held = Assignment.objects.filter(project=project, annotator=user, state=State.LEASED)
+    held.filter(pk__in=ids).update(expires=timezone.now() + RELOAD_GRACE)
 
 
 def release_expired() -> None:

@@ -44,6 +44,15 @@ class Take(EditorAPI):
         return Response({"next": self.next_cards(asked)})
 
 
+class Leave(EditorAPI):
+    @extend_schema(request=serializers.LeaveSerializer, responses={204: None})
+    def post(self, request: Request) -> Response:
+        """Return items that you took to the queue, unless you take them again within a minute."""
+        ids = validated(serializers.LeaveSerializer, request.data)["assignments"]
+        assignments.leave(self.project, self.user, ids)
+        return Response(status=204)
+
+
 class Answer(EditorAPI):
     @extend_schema(
         request=serializers.SubmissionSerializer, responses=serializers.SubmittedSerializer

@@ -66,6 +66,10 @@ class TakeSerializer(serializers.Serializer):
     )
 
 
+class LeaveSerializer(serializers.Serializer):
+    assignments = serializers.ListField(child=IdField(), max_length=100)
+
+
 class DecisionSerializer(serializers.Serializer):
     value = LabelField()
     key = serializers.UUIDField(default=None, help_text="Sending a key again stores nothing new.")

@@ -11,6 +11,7 @@ urlpatterns = [
     path(OWN + "<int:pk>/flag/", api.Flag.as_view(), name="api-flag"),
     path(OWN + "<int:pk>/", api.OwnAssignment.as_view(), name="api-assignment"),
     path(OWN + "take/", api.Take.as_view(), name="api-take"),
+    path(OWN + "leave/", api.Leave.as_view(), name="api-leave"),
     path(OWN + "requeue/", api.Requeue.as_view(), name="api-requeue"),
     path(OWN, api.OwnAssignments.as_view(), name="api-assignments"),
     path(API + "term-usage/", api.TermUsage.as_view(), name="api-term-usage"),

@@ -9,7 +9,7 @@ export class ApiError extends Error {
 }
 
 /** Send JSON, or a FormData as it is. Resolves to the answer's JSON, or throws an ApiError. */
-export async function request(method, url, body) {
+export async function request(method, url, body, { keepalive = false } = {}) {
   const headers = { "X-CSRFToken": document.cookie.match(/(?:^|; )csrftoken=([^;]*)/)?.[1] ?? "" };
   if (body !== undefined && !(body instanceof FormData)) {
     headers["Content-Type"] = "application/json";
@@ -17,7 +17,7 @@ export async function request(method, url, body) {
   }
   let response;
   try {
-    response = await fetch(url, { method, headers, body });
+    response = await fetch(url, { method, headers, body, keepalive });
   } catch {
     throw new ApiError(0, { code: "offline", message: "The server cannot be reached." });
   }

@@ -175,11 +175,13 @@ def test_a_gold_item_hides_its_label_and_keeps_it(project, ana):
     add_title(project, MUG, BOTH, gold=True)
     project.gold_share = 1
     project.save()
+    assert take(project, ana) is None, "with nothing else waiting, gold would give itself away"
+    usual = add_title(project, "Acme Jug")
     check = take(project, ana)
     assert check.prelabel is None
     assert answers.submit(project, check, BRAND).kind == Annotation.Kind.CHECK
-    assert Item.objects.get().label.value == BOTH
-    assert take(project, ana) is None
+    assert Item.objects.get(gold=True).label.value == BOTH
+    assert take(project, ana).item == usual
 
 
 @pytest.mark.parametrize("span", [(0, 99, "BN"), (0, 4, "ZZ"), (2, 2, "BN"), (4, 5, "BN")])

@@ -27,6 +27,13 @@ export function createFlow(config, desk) {
 
   const outbox = new Outbox(store, { send, afterwards, refused, stalled });
 
+  // The present card stays with this person, who may have begun it. Should the request fail, the
+  // others return when their leases run out.
+  addEventListener("pagehide", () => {
+    const assignments = ahead.slice(1).map(({ id }) => id);
+    if (assignments.length) request("POST", `${base}leave/`, { assignments }, { keepalive: true }).catch(() => {});
+  });
+
   function wanted() {
     const have = [...ahead, ...outbox.entries].map((each) => each.id).slice(0, 100);
     return { count: started ? Math.max(0, stock - ahead.length) : 0, have };

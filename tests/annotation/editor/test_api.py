@@ -266,3 +266,17 @@ def test_only_a_reviewer_sets_a_label_and_a_retry_adds_nothing(project, editor, 
     assert editor(ana).client.put(url, body).status_code == 403
     assert editor(rui).client.put(url, body).json() == editor(rui).client.put(url, body).json()
     assert Item.objects.labelled().get().label == mug.annotations.get(kind=Annotation.Kind.REVIEW)
+
+
+def test_items_left_behind_return_soon_unless_the_editor_opens_again(project, editor, ana, ben):
+    add_title(project, MUG)
+    (card,) = editor(ana).take()
+
+    def minutes_left_after_leaving(user):
+        leaver = editor(user)
+        leaver.client.post(leaver.url("api-leave"), {"assignments": [card["id"]]})
+        return round((Assignment.objects.get().expires - timezone.now()) / timedelta(minutes=1))
+
+    assert minutes_left_after_leaving(ana) == 1
+    assert editor(ana).take() == [card]
+    assert minutes_left_after_leaving(ben) == 30

@@ -60,6 +60,7 @@ def test_the_sample_is_bounded_and_passes_over_half_answered_items(
 
 def test_hidden_gold_items_measure_accuracy_and_blind_trust(project, answer, ana, ben, report):
     gold = add_title(project, TEXT, RIGHT, gold=True, suggestion=WRONG)
+    add_title(project, "Acme Jug")
     Project.objects.update(gold_share=1)
     answer(project, ana, RIGHT)
     answer(project, ben, WRONG)
@@ -67,7 +68,7 @@ def test_hidden_gold_items_measure_accuracy_and_blind_trust(project, answer, ana
     assert (people["ana"]["accuracy"], people["ana"]["accepts_wrong"]) == (1, 0)
     assert (people["ben"]["accuracy"], people["ben"]["accepts_wrong"]) == (0, 1)
     assert people["ben"]["gold"]["value"] == approx(0.8)
-    assert project.items.get().label == gold.label
+    assert project.items.get(gold=True).label == gold.label
 
 
 def test_a_reviewers_decision_also_shows_who_accepted_a_wrong_prelabel(
