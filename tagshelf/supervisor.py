@@ -38,7 +38,7 @@ class Child:
             [sys.executable, "-P", "-m", "tagshelf.child", *self._arguments],
             stdin=subprocess.PIPE,
             pass_fds=self._keep,
-            start_new_session=True,
+            process_group=0,  # not a session: Linux would then ignore the workers' niceness
         )
 
     def restart_if_dead(self) -> None:
