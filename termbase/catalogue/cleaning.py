@@ -39,6 +39,12 @@ _CONTAINER = re.compile(
     |assortment|selection|supply|bars?|jars?|cop(?:y|ies))\sof\s""",
     re.I | re.X,
 )
+# Supply lists drop the "of". A count and two more words tell "1 box facial tissues" from a cutter.
+_COUNTED_CONTAINER = re.compile(
+    r"""^(?:\d+\s)?(?:boxes|bottles|packs|packages|rolls|reams|tubes)\s(?!of\s)
+    |^\d+\s(?:box|bottle|package|roll|ream|tube)\s(?!of\s)(?=\S+\s\S)""",
+    re.I | re.X,
+)
 _FILLER = english.DETERMINERS | words(
     """one two three four five six ten dozen other various assorted different sized extra spare
     additional optional best good great nice decent proper right perfect quality high-quality
@@ -132,7 +138,8 @@ def _drop_leading_adjectives(text: str) -> str:
 
 
 def _noun_phrase(piece: str) -> list[str]:
-    tokens = [token.strip(".,\"“”'-_~") for token in _CONTAINER.sub("", piece.strip()).split()]
+    piece = _CONTAINER.sub("", _COUNTED_CONTAINER.sub("", piece.strip()))
+    tokens = [token.strip(".,\"“”'-_~") for token in piece.split()]
     tokens = [token for token in tokens if any(map(str.isalpha, token))]
     while len(tokens) > 1 and tokens[0].lower() in _FILLER:
         tokens.pop(0)
