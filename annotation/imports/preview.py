@@ -17,7 +17,7 @@ from annotation.models import ImportRun
 from foundation.errors import Refused, storable
 
 SHOWN_ROWS = 10
-SHOWN_PAGES = 3
+SHOWN_PAGES = 5
 CHECKED_ROWS = 3000
 
 

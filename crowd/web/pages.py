@@ -55,6 +55,7 @@ def batch_detail(request: HttpRequest, project: Project, batch_id: int) -> HttpR
         return _preview(request, project, batch)
     page = paged(request, batch.questions.select_related("term").order_by("pk"))
     answers = reports.answers_to(Question.objects.filter(pk__in=[question.pk for question in page]))
+    industries = questions.industry_names(project)
     simulations = Job.objects.filter(
         name="crowd.simulate", project_id=project.pk, args__batch=batch.pk
     )
@@ -67,7 +68,14 @@ def batch_detail(request: HttpRequest, project: Project, batch_id: int) -> HttpR
         tally=reports.tally(batch),
         effort=reports.effort(batch),
         page=page,
-        rows=[(question, answers[question.pk]) for question in page],
+        rows=[
+            (
+                question,
+                question.term and industries.get(question.term.industry),
+                answers[question.pk],
+            )
+            for question in page
+        ],
         payments=payments.awaiting_admin(batch).select_related("worker").order_by("pk")[:50],
         lacks_workers=cycle.lacks_workers(batch),
         may_simulate=settings_of(project.pk).simulation_allowed,

@@ -110,7 +110,7 @@ def plan_links(source: str, lexicon: Lexicon, rules: Rules, target: Target = ter
                 seen.add(mention.key)
                 continue
             else:
-                reason = "No offer matches it, and there is no URL for it."
+                reason = "No product with a full URL matches it, and there is no URL template."
         plan.skipped.append(Skipped(words, reason))
     return plan
 

@@ -68,7 +68,7 @@ def test_a_deleted_product_is_no_offer(shop, link):
 
 
 def test_without_an_offer_the_template_serves(shop, link, rules):
-    assert "No offer matches" in link("A Ryobi blender").json()["skipped"][0]["reason"]
+    assert "No product with" in link("A Ryobi blender").json()["skipped"][0]["reason"]
     rules(url_template="https://s.example/?q={query}")
     assert targets(link("A Ryobi blender")) == ["https://s.example/?q=Ryobi+blender"]
 

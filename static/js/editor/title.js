@@ -169,7 +169,7 @@ export function createEditor(config, desk) {
       drawn = {};
       const industry = card.industry !== "na" && (config.industries[card.industry] ?? card.industry);
       const hint = card.prelabel ? card.prelabel.spans.some(edit.isSuggested) && "Dashed terms are suggested" : "No suggestions yet";
-      return { question: ["Which terms are in this title?"], about: [[industry, card.shop && `The shop says: ${card.shop}`, hint].filter(Boolean).join(" · ")] };
+      return { question: ["Which terms are in this title?"], about: [[industry && `Industry: ${industry}`, card.shop && `The shop says: ${card.shop}`, hint].filter(Boolean).join(" · ")] };
     },
     draw(state) {
       drawTitle(state);
