@@ -133,6 +133,7 @@ def test_the_final_review_works_by_keyboard_alone(project, ada, visit):
     waiting = ["BN review"] * 5
     assert after("x", "5", "a") == ["BN rejected", "PL accepted", *waiting[2:]]
     assert after("3")[2] == "BN rejected"  # it was in the dictionary as a category already
+    expect(page.locator(".tabs [aria-current] .badge")).to_have_text("3")
     assert after("u", "u", "u", "u") == waiting
     assert after("Space", "j", "Space", "x") == [
         "BN rejected",

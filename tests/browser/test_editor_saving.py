@@ -1,10 +1,13 @@
 """No work is lost, and none is stored twice."""
 
+from datetime import timedelta
+
 import pytest
 from django.contrib.sessions.models import Session
+from django.utils import timezone
 from playwright.sync_api import expect
 
-from annotation.models import Annotation, Comment
+from annotation.models import Annotation, Assignment, Comment
 from tests.browser.editing import expect_item, expect_saved, open_editor, press, stored, terms
 from tests.factories import add_title
 
@@ -30,6 +33,17 @@ def test_unsubmitted_labels_survive_a_reload_back_and_a_change_of_view(page, tit
         leave_and_return()
         expect_item(page, titles[1])
         assert terms(page) == ["Acme/BN"]
+
+
+def test_leaving_lets_go_of_the_items_loaded_ahead(page, titles):
+    expect_item(page, titles[0])
+    page.goto("/account/")
+    soon = Assignment.objects.filter(expires__lt=timezone.now() + timedelta(minutes=5))
+    for _ in range(100):  # the request outlives its page, so there is no reply to wait for
+        if soon.exists():
+            break
+        page.wait_for_timeout(100)
+    assert {lease.item for lease in soon} == set(titles[1:3])
 
 
 def test_without_a_connection_work_goes_on_and_is_sent_once(page, titles):

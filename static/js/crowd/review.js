@@ -8,6 +8,8 @@ const { actions: actionsUrl, terms: termsUrl } = $("review").dataset;
 const rows = [...$("review").querySelectorAll("ol > li")];
 const WORDS = { accept: "Accepted", reject: "Rejected" };
 const undoable = [];
+const badge = document.querySelector(".tabs [aria-current] .badge");
+const listed = Number(badge.textContent.replaceAll(",", "")); // NaN for a count such as "10,000+"
 
 let current = rows[0];
 let saving = Promise.resolve();
@@ -40,6 +42,7 @@ function mark(some, decision) {
     Object.assign(tick(row), { checked: false, disabled: Boolean(decision) });
   }
   $("finished").hidden = undecided().length > 0;
+  if (listed) badge.textContent = (listed - rows.length + undecided().length).toLocaleString("en");
 }
 
 /** Keys never wait for the server, but their requests reach it in order. */
