@@ -16,7 +16,7 @@ from tagshelf.models import Cycle
 from termbase import blocking, editing
 from termbase.candidates import Sighting, add_candidates
 from termbase.catalogue import entries, pages
-from termbase.models import Term
+from termbase.models import BlockedWord, Term
 from tests.factories import PACKING_LIST, add_page, add_title, spans
 from tests.learning import shop
 
@@ -122,7 +122,7 @@ def furnish(project, admin, first, second):
         "imports": run,
         "webhooks": webhook,
         "jobs": Job.objects.filter(project_id=project.pk).first(),
-        "blocked-words": editing.BlockedWord.objects.latest("pk"),
+        "blocked-words": BlockedWord.objects.latest("pk"),
     }
 
     def arguments_of(route):

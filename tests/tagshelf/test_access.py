@@ -13,6 +13,7 @@ crowd:work crowd:step crowd:join crowd:prolific"""
 SIGNED_IN = """home account api-docs api-schema api-account api-password api-tokens api-token
 api-join api-projects/get"""
 ANNOTATOR = """project label type-colors api-overview api-answer api-skip api-flag api-assignment
+api-leave
 api-take api-requeue api-assignments api-term-usage api-occurrences api-project/get api-types/get
 api-industries/get termbase:dictionary termbase:term termbase:catalogue termbase:product-type
 termbase:api-terms/get termbase:api-hint termbase:api-link termbase:api-interests
