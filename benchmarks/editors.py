@@ -62,12 +62,14 @@ def title_cases(file: Path, preset: str, fold: int, count: int) -> list[Case]:
 def page_cases(folder: Path, model_folder: Path | None, half: int) -> list[Case]:
     from learning.pages import starter
     from learning.pages.model import PageModel
+    from learning.pages.texts import interest_key
     from tagshelf.cli.pages import cache_folder
 
     model = PageModel.load(model_folder or starter.FOLDER, cache_folder())
     every = [entry.page for entry in webpt.read_folder(folder)]
-    unseen = sorted({page.interest for page in every} - set(model.interests))[half::2]
-    pages = [page for page in every if page.interest in unseen]
+    keys = {interest_key(page.interest) for page in every}
+    unseen = sorted(keys - set(model.interests))[half::2]
+    pages = [page for page in every if interest_key(page.interest) in unseen]
     if not pages:
         raise click.ClickException("The model has been trained on all of WebPT’s interests.")
     return [
