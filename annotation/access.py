@@ -55,7 +55,6 @@ def project_page(role: Role) -> Callable[[View], View]:
             project, _ = enter(cast(User, request.user), project_id, role)
             return view(request, project, **kwargs)
 
-        page.role = role  # type: ignore[attr-defined]
         return login_required(require_safe(ensure_csrf_cookie(page)))
 
     return guard
