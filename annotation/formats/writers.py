@@ -1,6 +1,7 @@
 """Files written as a stream of chunks, so that memory does not grow with their size."""
 
 import re
+import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from io import RawIOBase
@@ -22,12 +23,6 @@ _NUMBER = re.compile(r"[+-]?\d+(?:\.\d+)?")
 _NEEDS_QUOTES = re.compile(r'[",;|\t\r\n]|^ ')
 # XML forbids these characters or changes them; xlsx spells them _xHHHH_.
 _NOT_XML = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-
-_XML = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_SCHEMAS = "http://schemas.openxmlformats.org"
-_SPREADSHEET = f"{_SCHEMAS}/spreadsheetml/2006/main"
-_RELATIONS = f"{_SCHEMAS}/officeDocument/2006/relationships"
-_MEDIA = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 
 
 def escape_formula(text: str) -> str:
@@ -99,79 +94,29 @@ def zip_chunks(files: Iterable[tuple[str, Iterable[bytes]]]) -> Iterator[bytes]:
 
 
 def xlsx_chunks(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    """A workbook whose text cells are typed as text, and so are never formulas.
+    """A workbook, built on disk and then sent. Rows past Excel's limit go on further sheets."""
+    from openpyxl import Workbook
 
-    openpyxl cannot send a byte before its last row. Rows past Excel's limit go on further sheets.
-    """
-    return zip_chunks(_workbook_files(header, iter(rows)))
-
-
-def _workbook_files(
-    header: Sequence[str], rows: Iterator[Sequence[Cell]]
-) -> Iterator[tuple[str, Iterable[bytes]]]:
-    numbers: list[int] = []
-    while (first := list(islice(rows, 1))) or not numbers:
-        numbers.append(len(numbers) + 1)
-        sheet = chain([header], first, islice(rows, limits.SHEET_ROWS - 2))
-        yield f"xl/worksheets/sheet{numbers[-1]}.xml", _sheet(sheet)
-    for name, xml in _workbook_index(numbers).items():
-        yield name, [(_XML + xml).encode()]
+    workbook, unwritten = Workbook(write_only=True), iter(rows)
+    while (first := list(islice(unwritten, 1))) or not workbook.worksheets:
+        sheet = workbook.create_sheet()
+        sheet.freeze_panes = "A2"
+        sheet.sheet_format.defaultColWidth = 22
+        for row in chain([header], first, islice(unwritten, limits.SHEET_ROWS - 2)):
+            sheet.append([_text_cell(sheet, c) if isinstance(c, str) else c for c in row])
+    with tempfile.TemporaryFile() as file:
+        workbook.save(file)
+        file.seek(0)
+        while chunk := file.read(limits.MEGABYTE):
+            yield chunk
 
 
-def _sheet(rows: Iterable[Sequence[Cell]]) -> Iterator[bytes]:
-    yield (
-        f'{_XML}<worksheet xmlns="{_SPREADSHEET}"><sheetViews><sheetView workbookViewId="0">'
-        '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/>'
-        '</sheetView></sheetViews><sheetFormatPr defaultColWidth="22" defaultRowHeight="15"/>'
-        "<sheetData>"
-    ).encode()
-    for batch in batches(rows, _CHUNK_ROWS):
-        yield "".join([f"<row>{''.join(map(_xlsx_cell, row))}</row>" for row in batch]).encode()
-    yield b"</sheetData></worksheet>"
+def _text_cell(sheet: Any, text: str) -> Any:
+    text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", text)
+    if not text.startswith(("=", "#")):
+        return text or None
+    from openpyxl.cell import WriteOnlyCell
 
-
-def _xlsx_cell(cell: Cell) -> str:
-    if cell is None or cell == "":
-        return "<c/>"
-    if isinstance(cell, int | float) and not isinstance(cell, bool):
-        return f"<c><v>{cell}</v></c>"
-    text = _NOT_XML.sub(lambda match: f"_x{ord(match[0]):04X}_", str(cell))
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return f'<c t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>'
-
-
-def _workbook_index(sheets: Sequence[int]) -> dict[str, str]:
-    def each(template: str) -> str:
-        return "".join(template.format(number) for number in sheets)
-
-    relationships = f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">'
-    return {
-        "[Content_Types].xml": (
-            f'<Types xmlns="{_SCHEMAS}/package/2006/content-types"><Default Extension="rels" '
-            'ContentType="application/vnd.openxmlformats-package.relationships+xml"/>'
-            f'<Override PartName="/xl/workbook.xml" ContentType="{_MEDIA}.sheet.main+xml"/>'
-            + each(
-                '<Override PartName="/xl/worksheets/sheet{0}.xml" '
-                f'ContentType="{_MEDIA}.worksheet+xml"/>'
-            )
-            + "</Types>"
-        ),
-        "_rels/.rels": (
-            f'{relationships}<Relationship Id="rId1" Type="{_RELATIONS}/officeDocument" '
-            'Target="xl/workbook.xml"/></Relationships>'
-        ),
-        "xl/workbook.xml": (
-            f'<workbook xmlns="{_SPREADSHEET}" xmlns:r="{_RELATIONS}">'
-            "<bookViews><workbookView/></bookViews><sheets>"
-            + each('<sheet name="Sheet{0}" sheetId="{0}" r:id="rId{0}"/>')
-            + "</sheets></workbook>"
-        ),
-        "xl/_rels/workbook.xml.rels": (
-            relationships
-            + each(
-                f'<Relationship Id="rId{{0}}" Type="{_RELATIONS}/worksheet" '
-                'Target="worksheets/sheet{0}.xml"/>'
-            )
-            + "</Relationships>"
-        ),
-    }
+    cell = WriteOnlyCell(sheet, text)
+    cell.data_type = "s"  # openpyxl would take it for a formula, or an error such as #N/A
+    return cell
