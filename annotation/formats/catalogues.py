@@ -66,6 +66,7 @@ def read_catalogue(source: Source, layout: Layout) -> Reading:
         chosen = columns.with_text_as_title(header, chosen)
     positions = columns.choose(header, chosen, fields)
     reading.columns = {name: header[i] for name, i in positions.items()}
+    reading.remarks += columns.quantity_remarks(header, chosen, positions)
     reading.id_kind = reading.id_kind or key(reading.columns.get("id", ""))
     if "title" not in positions:
         reading.format = "click log"
@@ -185,6 +186,9 @@ def _rows(
                 labels.read_spans(row, record, reading)
             if "\n" in row.text:
                 reading.notes["Titles over several lines, perhaps joined by a stray quote"] += 1
+            # Only in a narrow table can the lines of a real cell pass for complete rows.
+            elif len(cells) < 4 and any(c[:1] == '"' and c.count('"') == 1 for c in cells):
+                reading.notes["Rows that open a quote, read as one line each"] += 1
             yield row
         except Refused as error:
             yield Problem(line, str(error))

@@ -37,13 +37,19 @@ FIELDS: Aliases = {
         "categorías, categoria, categorias, categorie, categorieën"
     ),
     "industry": _names("industry, industry code"),
-    "quantity": _names("clicks, click count, quantity, qty, views, klicks, clics"),
+    "quantity": _names("clicks, click count, klicks, clics, views, quantity, qty"),
 }
 # A labelling tool's `id` numbers its own tasks, not a shop's products.
 TOOL_FIELDS: Aliases = {**FIELDS, "id": [name for name in FIELDS["id"] if name != "id"]}
 KNOWN_KEYS = frozenset(key(name) for names in FIELDS.values() for name in names)
 TITLE_KEYS = frozenset(map(key, FIELDS["title"]))
 
+# tagshelf calls clicks "quantity". Beside any of these words, a quantity is a shop's stock.
+_QUANTITIES = ("quantity", "qty")
+_STOCK_LIST = re.compile(
+    r"price|preis|precio|preço|prezzo|prix|prijs|cost|msrp|stock|inventory|availab|warehouse|supplier|vendor"
+    r"|weight|condition|sku|handle|barcode|gtin|asin$|^(?:ean|upc|isbn)\d*$|artikelnummer"
+)
 _OTHER_TITLES = frozenset(
     _names("meta, seo, page, sub, variant, option, image, review, category, brand, id, length, tag")
 )
@@ -56,11 +62,12 @@ _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 class UnclearColumns(Refused):
     """No column is plainly the title, so the user has to choose one from `header`."""
 
-    def __init__(self, header: Sequence[str]) -> None:
-        super().__init__(
+    def __init__(self, header: Sequence[str], remark: str = "") -> None:
+        message = (
             f"It is unclear which column holds the titles: {list_names(header)}. "
             "Choose one, or call it “title”. If each line is a title, save the file as .txt."
         )
+        super().__init__(f"{message} {remark}".strip())
         self.header = list(header)
 
 
@@ -77,7 +84,10 @@ def choose(
             if position is None:
                 raise Refused(f"There is no column “{column}”, only {list_names(header)}.")
             columns[name] = position
+    sign = _sign_of_stock(header)
     for name, names in fields.items():
+        if sign and name == "quantity":
+            names = [each for each in names if each not in _QUANTITIES]
         position = None if name in chosen else find_column(header, names)
         if position is not None and position not in columns.values():
             columns[name] = position
@@ -90,8 +100,28 @@ def choose(
     if is_text and "title" not in chosen and "name" in map(key, header):
         raise UnclearColumns(header)
     if "title" not in columns and not {"id", "quantity"} <= columns.keys():
-        raise UnclearColumns(header)
+        remarks = quantity_remarks(header, chosen, columns) if "id" in columns else []
+        raise UnclearColumns(header, *remarks)
     return columns
+
+
+def _sign_of_stock(header: Sequence[str]) -> str | None:
+    return next((name for name in header if _STOCK_LIST.search(key(name))), None)
+
+
+def quantity_remarks(
+    header: Sequence[str], chosen: Mapping[str, str], columns: Mapping[str, int]
+) -> list[str]:
+    """Say what was made of a column called "quantity", if that was a guess."""
+    name = next((name for name in header if key(name) in _QUANTITIES), None)
+    if name is None or "quantity" in chosen:
+        return []
+    if "quantity" in columns:
+        is_taken = header[columns["quantity"]] == name
+        return [f"“{name}” is read as clicks, not as stock."] if is_taken else []
+    sign = _sign_of_stock(header)
+    beside = f", as it stands beside “{sign[:40]}”" if sign else ""
+    return [f"“{name}” is taken for stock and left out{beside}. If it holds clicks, choose it."]
 
 
 def may_be_title(name: str) -> bool:

@@ -1,6 +1,7 @@
 """Records of a CSV or TSV text, kept apart even where an inch mark looks like a quote."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterator
 
@@ -32,24 +33,24 @@ def records(text: str, separator: str) -> Iterator[Record]:
             taken.append(line)
             yield line
 
-    number, reread = 1, 0
+    number, reread, width = 1, 0, 0
     while line := next_line():
         cells = None
         if '"' in line:
             taken[:] = [line]
             cells = _quoted(record_lines(), separator)
-            if cells is None or (separator == "\t" and _are_whole_rows(taken, len(cells))):
+            if cells is None or _are_whole_rows(taken, separator, {width, len(cells)}):
                 cells = None
                 put_back.extendleft(reversed(taken[1:]))
                 reread += len(taken) - 1
                 if reread > _REREAD_LINES + 10 * number:
                     raise Refused(f"The quote on line {number:,} is never closed. Close it.")
-        if cells is None:
-            yield number, line.rstrip("\r\n").split(separator)
-            number += 1
-        else:
-            yield number, cells
-            number += len(taken)
+        height = len(taken) if cells else 1
+        cells = cells or _line_cells(line, separator)
+        yield number, cells
+        number += height
+        if any(cells):
+            width = len(cells)
 
 
 def _quoted(record_lines: Iterator[str], separator: str) -> list[str] | None:
@@ -61,8 +62,29 @@ def _quoted(record_lines: Iterator[str], separator: str) -> list[str] | None:
         return None
 
 
-def _are_whole_rows(taken: list[str], width: int) -> bool:
-    """Unquoted TSV can pair an inch mark with a quote some rows up; each line is then complete."""
-    return len(taken) > 1 and all(
-        line.count("\t") + 1 == width for line in taken if not line.isspace()
-    )
+def _line_cells(line: str, separator: str) -> list[str]:
+    """The cells of a line on its own. Quotes count only where they enclose a whole cell."""
+    line = line.rstrip("\r\n")
+    if '"' not in line:
+        return line.split(separator)
+    mark = re.escape(separator)
+    # Some programs put quotes around a cell without doubling the inch marks in it.
+    cell = rf'(?: *"((?:[^"]|""|(?<=\d)")*?)"|([^{mark}]*)){mark}'
+    return [
+        quoted.replace('""', '"') or plain for quoted, plain in re.findall(cell, line + separator)
+    ]
+
+
+def _are_whole_rows(taken: list[str], separator: str, widths: set[int]) -> bool:
+    """Whether a quote has paired up with an inch mark further down, across complete rows."""
+    if len(taken) == 1:
+        return False
+    found = {len(_line_cells(line, separator)) for line in taken if not line.isspace()}
+    if len(found) > 1 or not found <= widths:
+        return False
+    if separator == "\t":  # text holds no tabs, so these are rows whatever the mark follows
+        return True
+    # Any lines are complete rows of one column, and a title on two lines may end in a number.
+    if found == {1} and len(taken) == 2:
+        return False
+    return bool(re.search(rf'\d(?: |{re.escape(separator)})?"(?!")', taken[-1]))

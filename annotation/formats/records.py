@@ -114,11 +114,14 @@ class _Records:
             wanted = columns.with_text_as_title(header, wanted)
         fields = columns.FIELDS if dialect in (_PLAIN, _LABEL_STUDIO) else columns.TOOL_FIELDS
         fields = {**fields, "title": [*fields["title"], "data"]}  # as older doccano files have it
-        chosen = {name: header[i] for name, i in columns.choose(header, wanted, fields).items()}
+        positions = columns.choose(header, wanted, fields)
+        chosen = {name: header[i] for name, i in positions.items()}
         if len(self.columns_by_shape) < _REMEMBERED_SHAPES:
             self.columns_by_shape[dialect, *header] = chosen
             self.reading.header = list(dict.fromkeys(self.reading.header + header))[:200]
             self.reading.columns = chosen | self.reading.columns
+            remarks = columns.quantity_remarks(header, wanted, positions)
+            self.reading.remarks += [each for each in remarks if each not in self.reading.remarks]
             self.reading.id_kind = key(self.reading.columns.get("id", ""))
         return chosen
 

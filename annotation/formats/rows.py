@@ -62,3 +62,4 @@ class Reading:
     columns: dict[str, str] = field(default_factory=dict)
     id_kind: str = ""  # ids of different kinds may be equal and yet mean different products
     notes: Counter[str] = field(default_factory=Counter)  # rows read in a way worth telling
+    remarks: list[str] = field(default_factory=list)  # guesses that the user should check

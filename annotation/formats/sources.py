@@ -14,9 +14,13 @@ from annotation.formats import limits
 from annotation.formats.limits import MEGABYTE
 from foundation.errors import Refused
 
+WESTERN = "windows-1252"
+
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+# No Western text holds UTF-8's bytes taken one by one (Ã©, â€™), or words like Êðóæêà and ƒJƒb.
+_GARBLED = re.compile(r"[ÂÃ][\xa0-\xbfŸœ–„‰]|â[€‚„]|ðŸ|ƒ.ƒ|(?<![A-Za-z])[À-ÿ][^\0-\xa0]{3}")
 # What zipfile and gzip raise for cut, corrupt or encrypted archives.
 DAMAGED = (
     zipfile.BadZipFile,
@@ -63,21 +67,45 @@ def load(file: Path | Source) -> Source:
     return Source(file.name, data)
 
 
-def decode(data: bytes) -> str:
-    """Read UTF-8, anything with a byte-order mark, or Windows-1252."""
+def _decoded(data: bytes) -> tuple[str, str]:
+    """The text and its encoding: UTF-8, anything with a byte-order mark, or Windows-1252."""
     from bs4 import UnicodeDammit
 
-    return UnicodeDammit(data, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    read = UnicodeDammit(data, user_encodings=["utf-8", WESTERN])
+    is_whole = not read.contains_replacement_characters
+    return read.unicode_markup or "", (read.original_encoding or "") if is_whole else ""
+
+
+def decode(data: bytes) -> str:
+    """Unchecked text, for a look at a file's start."""
+    return _decoded(data)[0]
+
+
+def encoding_of(source: Source) -> str:
+    return _decoded(source.data)[1]
 
 
 def text_of(source: Source) -> str:
-    text = decode(source.data)
+    """A file's text. Nearly any bytes pass for Windows-1252, so garbled text is refused."""
+    text, encoding = _decoded(source.data)
     if text.count("\0", 0, 1000) > 2:  # a stray one costs only its row
         raise Refused(
             f"{source.name} is not a text file, or is UTF-16 without a byte-order mark. "
             "Save it as UTF-8 text, CSV or xlsx."
         )
+    if text and not encoding.startswith("utf") and (encoding != WESTERN or _GARBLED.search(text)):
+        raise _not_utf8(source)
     return text
+
+
+def _not_utf8(source: Source) -> Refused:
+    numbered = enumerate(lines(source.data.decode(errors="surrogateescape")), 1)
+    line = next(number for number, each in numbered if re.search("[\udc80-\udcff]", each))
+    return Refused(
+        f"{source.name}, line {line:,}: a character is not UTF-8, and the file is not Western "
+        "(Windows-1252) text either. Correct that line or, if the file has another encoding such "
+        "as Windows-1251, save it as UTF-8 or xlsx."
+    )
 
 
 def lines(text: str) -> Iterator[str]:

@@ -8,7 +8,6 @@ from annotation.models import Project
 from foundation.errors import Refused
 
 INTEREST_LENGTH = 200
-NO_INTEREST = "general"
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ class Preview:
     refused: int = 0
     has_labels: bool = False
     is_table: bool = False
-    lacks_interest: bool = False
+    remarks: list[str] = field(default_factory=list)
 
 
 def preview(run: ImportRun) -> Preview:
@@ -62,7 +62,7 @@ def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
     good = [row for row in rows if not isinstance(row, Problem)]
     bad = [row for row in rows if isinstance(row, Problem)]
     seen.file, seen.format = source.name, reading.format
-    seen.header = reading.header
+    seen.header, seen.remarks = reading.header, list(map(storable, reading.remarks))
     seen.columns = {name: storable(column) for name, column in reading.columns.items()}
     seen.checked, seen.refused = len(rows), len(bad)
     seen.has_labels = any(row.label for row in good)
@@ -105,4 +105,5 @@ def _pages(run: ImportRun, options: Options, seen: Preview) -> None:
             nodes = len(orjson.loads(page.nodes))
             row = {"text": page.name, "interest": page.interest, "nodes": nodes}
             seen.rows.append({"file": place, "label": page.label, **row})
-    seen.lacks_interest = staged_pages.WITHOUT_INTEREST in notes
+    if staged_pages.WITHOUT_INTEREST in notes:
+        seen.remarks = [staged_pages.OWN_INTERESTS]

@@ -1,7 +1,6 @@
 """An import's outcome in words."""
 
-from annotation.imports.options import NO_INTEREST
-from annotation.imports.staged_pages import WITHOUT_INTEREST
+from annotation.imports.staged_pages import OWN_INTERESTS, WITHOUT_INTEREST
 from annotation.models import ImportRun
 
 State = ImportRun.State
@@ -38,14 +37,15 @@ def summary(run: ImportRun) -> str:
     return f"{', '.join(parts)}, {count('refused')} refused."
 
 
-def advice(run: ImportRun) -> str:
-    """What to do about a default that serves the user badly, if this import took one."""
-    if WITHOUT_INTEREST not in run.notes:
-        return ""
-    return (
-        "The model looks for the product types of a page's interest, and "
-        f"“{NO_INTEREST}” tells it nothing. If you know the interest, undo this import and give it."
-    )
+def remarks(run: ImportRun) -> list[str]:
+    """The guesses that the user should check."""
+    if WITHOUT_INTEREST in run.notes:
+        return [OWN_INTERESTS]
+    return [
+        f"{source['name']}: {remark}" if len(run.sources) > 1 else remark
+        for source in run.sources
+        for remark in source["remarks"]
+    ][:10]
 
 
 def details(run: ImportRun) -> list[tuple[str, str]]:

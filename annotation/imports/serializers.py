@@ -86,6 +86,7 @@ class ImportPreviewSerializer(serializers.Serializer):
     file = serializers.CharField()
     format = serializers.CharField()
     error = serializers.CharField(help_text="Why the import cannot start as it is, or empty.")
+    remarks = serializers.ListField(child=serializers.CharField(), help_text="Guesses to check.")
     header = serializers.ListField(child=serializers.CharField())
     columns = serializers.DictField(child=serializers.CharField())
     labels = serializers.DictField(child=serializers.CharField(allow_null=True))

@@ -1,23 +1,30 @@
 """The first half of an import of pages: parse and check each, and change nothing in the project."""
 
 import base64
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from annotation.formats.detect import is_side_file
 from annotation.formats.pages import PageRow, Unreadable, read_pages, webpt_index
 from annotation.imports import journal, uploads
 from annotation.imports.journal import Progress
-from annotation.imports.options import NO_INTEREST, Options, clean_interest
+from annotation.imports.options import INTEREST_LENGTH, Options, clean_interest
 from annotation.labels import Value, node_value
 from annotation.models import ImportRun, Item
 from foundation.errors import Refused, storable
 
 BATCH_PAGE_BYTES = 2 * 2**20
 
-WITHOUT_INTEREST = f"Pages without an interest, filed under “{NO_INTEREST}”"
+WITHOUT_INTEREST = "Pages filed under their own title"
+OWN_INTERESTS = (
+    "With no interest given, each page is filed under its own title. Give pages on one subject the "
+    "same interest, such as hiking: the catalogue counts how many of them list each product type."
+)
+_TITLE_PARTS = re.compile(r"\s[-–—|·»]\s")
 
 
 class StagedPage(NamedTuple):
@@ -43,7 +50,7 @@ def staged_page(page: PageRow, interest: str) -> StagedPage:
         page.place,
         page.name,
         Item.digest_of(nodes),
-        clean_interest(page.interest) or interest or NO_INTEREST,
+        clean_interest(page.interest) or interest or _own_interest(page),
         storable(page.source_id),
         page.url,
         nodes.decode(),
@@ -51,6 +58,17 @@ def staged_page(page: PageRow, interest: str) -> StagedPage:
         base64.b64encode(zlib.compress(page.html, 3)).decode() if page.html else "",
         node_value(page.positives or (), page.off_topic) if is_labelled else None,
     )
+
+
+def _own_interest(page: PageRow) -> str:
+    """The page's title without the site's name, which is mostly its shorter part, or its file's."""
+    file = PurePosixPath(page.file)
+    if page.name == file.name:
+        name = re.sub(r"[-_]+", " ", file.stem)
+    else:
+        name = max(_TITLE_PARTS.split(page.name), key=len)
+    plain = "".join(each if each.isprintable() else " " for each in name.lower())
+    return clean_interest(plain.strip()[:INTEREST_LENGTH]) or "general"
 
 
 def pages_of(

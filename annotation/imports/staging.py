@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from annotation.formats.detect import is_side_file
+from annotation.formats.detect import Shape, is_side_file, shape_of
 from annotation.formats.labels import UNCONFIRMED
 from annotation.formats.pages import holds_pages
 from annotation.formats.rows import Problem, Reading, TitleRow
-from annotation.formats.sources import Source
+from annotation.formats.sources import WESTERN, Source, encoding_of
 from annotation.formats.titles import in_file, open_titles
 from annotation.imports import journal, uploads
 from annotation.imports.categories import CategoryTable
@@ -18,7 +18,7 @@ from annotation.imports.options import Industries, Options
 from annotation.labels import Value
 from annotation.models import ImportRun, Item, Project
 from foundation.batching import batches
-from foundation.errors import Refused
+from foundation.errors import Refused, storable
 
 BATCH_TITLES = 2000
 # A row costs more to add to large indexes, and annotators wait for a whole batch on SQLite.
@@ -121,7 +121,15 @@ class TitleChecker:
 def open_reading(source: Source, options: Options) -> Reading:
     if holds_pages(source):
         raise Refused(f"{source.name} holds web pages, not titles. Import it into a pages project.")
-    return open_titles(source, options.layout)
+    states_encoding = source.is_workbook or shape_of(source) == Shape.XML
+    is_western = not states_encoding and encoding_of(source) == WESTERN
+    reading = open_titles(source, options.layout)
+    if is_western:  # Polish or Turkish text can look just like it
+        reading.remarks.append(
+            "The text is read as Western (Windows-1252). If accented letters look wrong, "
+            "save the file as UTF-8 or xlsx."
+        )
+    return reading
 
 
 def stage_titles(run: ImportRun, options: Options, progress: Progress) -> None:
@@ -171,6 +179,7 @@ def _stage_file(
             "name": source.name,
             "format": reading.format,
             "unit": reading.unit,
+            "remarks": [storable(remark) for remark in reading.remarks],
             "id_kind": reading.id_kind[:40],
             "covers": checker.file_covers(reading),
             "labels": {name: checker.mapping.guess(name) for name in sorted(checker.types_used)},

@@ -48,7 +48,7 @@ def import_page(request: HttpRequest, project: Project, pk: int) -> HttpResponse
         job=run.job,
         summary=reports.summary(run),
         unplaced=categories.unplaced(project).count(),
-        advice=reports.advice(run),
+        remarks=reports.remarks(run),
         details=reports.details(run),
         page=paged(request, run.problems.order_by("pk")),
     )

@@ -1,5 +1,7 @@
 """The `tagshelf` command. Its modules import their work late, so that `--help` is instant."""
 
+from collections.abc import Callable
+from functools import wraps
 from importlib import import_module
 from typing import Any
 
@@ -25,6 +27,19 @@ COMMANDS = {
     "crowd": ("crowd", "crowd"),
     "link": ("link", "link"),
 }
+
+
+def with_database(command: Callable[..., None]) -> Callable[..., None]:
+    """Create or migrate the database before a command runs, so that it can import models."""
+
+    @wraps(command)
+    def run(**options: Any) -> None:
+        from tagshelf.startup import open_database
+
+        open_database()
+        command(**options)
+
+    return run
 
 
 class Commands(click.Group):

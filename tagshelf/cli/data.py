@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from foundation.errors import Refused
+from tagshelf.cli import with_database
 
 if TYPE_CHECKING:
     from annotation.models import ImportRun
@@ -29,7 +30,7 @@ def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ..
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @click.option("--project", "name", required=True, metavar="NAME", help="Created if it is new.")
-@click.option("--interest", default="", help="The shopping interest of the pages.")
+@click.option("--interest", default="", help="For all pages. By default, each page's title.")
 @click.option("--industry", default="", metavar="CODE", help="For titles whose row names none.")
 @click.option(
     "--column",
@@ -37,7 +38,7 @@ def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ..
     multiple=True,
     metavar="FIELD=COLUMN",
     callback=_pairs,
-    help="Where to find title, id, url, brand, category, industry or quantity.",
+    help="Where to find title, id, url, brand, category, industry or quantity (clicks).",
 )
 @click.option(
     "--label",
@@ -50,11 +51,9 @@ def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ..
 @click.option("--no-header", "has_header", flag_value=False, default=True, help="Row 1 is data.")
 @click.option("--clicks-only", is_flag=True, help="Set quantities, and add no title.")
 @click.option("--all-types", is_flag=True, help="The labels cover the types they never use too.")
+@with_database
 def import_files(files: tuple[Path, ...], name: str, **options: Any) -> None:
     """Import titles or pages from files, archives or folders."""
-    from tagshelf.startup import open_database
-
-    open_database()
     from annotation import projects
     from annotation.formats.sources import load
     from annotation.imports import runs, uploads
@@ -88,8 +87,8 @@ def _report(run: "ImportRun") -> None:
         raise Refused(reports.summary(run) + hint)
     for words, value in reports.details(run):
         _say(f"{words}: {value}")
-    if advice := reports.advice(run):
-        _say(f"{advice} Use --interest.")
+    for remark in reports.remarks(run):
+        _say(remark)
     click.echo(reports.summary(run))
 
 
@@ -109,11 +108,9 @@ def _report(run: "ImportRun") -> None:
     type=click.Path(dir_okay=False, path_type=Path),
     help="Write to this file instead of standard output.",
 )
+@with_database
 def export(name: str, format_name: str, out: Path | None) -> None:
     """Write every item of a project."""
-    from tagshelf.startup import open_database
-
-    open_database()
     from annotation import projects
     from annotation.exports import formats
     from annotation.imports import runs

@@ -86,6 +86,55 @@ def test_an_unmatched_inch_mark_does_not_fuse_rows(second):
     assert [row["title"] for row in rows] == ['"27 Monitor', second, '12" Pan']
 
 
+@pytest.mark.parametrize("separator", ",;\t")
+@pytest.mark.parametrize(
+    ("lines", "titles"),
+    [
+        (['1|24" Monitor|', '2|27" Monitor|'], ['24" Monitor', '27" Monitor']),
+        (['1|"24 Monitor|', "2|Mug|", '3|Stand 27"|'], ['"24 Monitor', "Mug", 'Stand 27"']),
+        (['1|"Red| Tall"|"24 wide', '2|Stand|fits 27"'], ["Red| Tall", "Stand"]),
+        (['1|"24 Monitor|', '2|Stand|27"'], ['"24 Monitor', "Stand"]),
+        (['1|Monitor 24|"', '2|Monitor 27|"'], ["Monitor 24", "Monitor 27"]),
+        (['"1"|"Monitor 24""|""', '"2"|"A 27" Stand"|""'], ['Monitor 24"', 'A 27" Stand']),
+        (['1|Mug|"Blue', 'Pack of 12"', "2|Cup|"], ["Mug", "Cup"]),
+    ],
+)
+def test_inch_marks_on_different_rows_never_join_them(separator, lines, titles):
+    table = "\n".join(["sku|title|note", *lines]).replace("|", separator)
+    assert [row["title"].replace(separator, "|") for row in cells(table)] == titles
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "NESCAFÉ® Crème",
+        "„Fuß“ Größe",
+        "Tastatur ÄÖÜ",
+        "«\xa0Café\xa0» à\xa05\xa0€",
+        "SÃO JOÃO",
+        "Ø½”",
+    ],
+)
+def test_western_text_from_excel_is_read_right(title):
+    assert cells(f"sku,title\n1,{title}\n".encode("cp1252"))[0]["title"] == title
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "Чехол для iPhone".encode("cp1251"),
+        "Κούπα λευκή".encode("cp1253"),
+        "白色陶瓷杯子".encode("gbk"),
+        "白いマグカップ".encode("cp932"),
+        b"Mug\x81",
+        *(b"Cr\xe8me\n3," + good.encode() for good in ("Café", "Men’s", "Кружка", "白色", "🔥")),
+    ],
+)
+def test_text_that_would_be_garbled_is_refused_with_its_line(rest):
+    with pytest.raises(Refused, match=r"a\.csv, line 3: a character is not UTF-8"):
+        read(b"sku,title\r\n1,Mug\r\n2," + rest)
+
+
 def test_quotes_that_never_close_are_refused_before_they_cost_quadratic_time():
     with pytest.raises(Refused, match="never closed"):
         read("sku,title\n" + 'a","b\n' * 20_000)
@@ -146,9 +195,13 @@ def test_csv_cells_that_a_spreadsheet_would_run_get_an_apostrophe():
 
 
 def test_xlsx_text_is_never_a_formula():
-    data = b"".join(xlsx_chunks(["a", "b"], [["=1+1", 2]]))
+    data = b"".join(xlsx_chunks(["a", "b", "c"], [["=1+1", 2, "#N/A"]]))
     row = openpyxl.load_workbook(io.BytesIO(data)).active[2]
-    assert [(cell.value, cell.data_type) for cell in row] == [("=1+1", "s"), (2, "n")]
+    assert [(cell.value, cell.data_type) for cell in row] == [
+        ("=1+1", "s"),
+        (2, "n"),
+        ("#N/A", "s"),
+    ]
 
 
 def test_rows_past_excels_limit_continue_on_another_sheet(monkeypatch):

@@ -79,10 +79,17 @@ def test_a_long_table_called_txt_keeps_its_accented_header():
         assert head_of(Source("a.txt", b"\n" * shift + data)).startswith("título")
 
 
-def test_a_title_that_a_stray_quote_may_have_joined_is_told_of():
-    reading = open_titles(source("a.csv", 'id,title\n1,"27 Monitor\n2,Stand 12"\n'), Layout())
-    assert len(list(reading.rows)) == 1
-    assert "stray quote" in next(iter(reading.notes))
+@pytest.mark.parametrize(
+    ("table", "count", "told"),
+    [
+        ('title\n"27 Monitor\nStand 12"\n', 1, "stray quote"),
+        ('id,title\n1,"27 Monitor\n2,Stand 12"\n', 2, "open a quote"),
+    ],
+)
+def test_quotes_that_can_be_read_in_two_ways_are_told_of(table, count, told):
+    reading = open_titles(source("a.csv", table), Layout())
+    assert len(list(reading.rows)) == count
+    assert told in next(iter(reading.notes))
 
 
 def test_a_stray_nul_costs_only_its_row():

@@ -2,7 +2,7 @@ import pytest
 
 from annotation import dom
 from annotation.formats.writers import zip_chunks
-from annotation.imports import runs
+from annotation.imports import reports, runs
 from annotation.imports.pages import add_page
 from annotation.models import PageBody
 from foundation.errors import Refused
@@ -18,9 +18,23 @@ def test_a_page_keeps_its_bytes_and_is_one_item_for_each_interest(page_project):
     bring(page_project, PAGE, "a.html")
     assert again.counts["existing"] == 1
     assert column(page_project, "text", "interest") == [
-        ("Café kit", "camping"), ("Café kit", "general")
+        ("Café kit", "camping"), ("Café kit", "café kit")
     ]  # fmt: skip
     assert PageBody.objects.first().html == PAGE
+
+
+@pytest.mark.parametrize(
+    ("typed", "interests"), [("", ["winter camping", "school trip"]), ("Gear", ["gear", "gear"])]
+)
+def test_each_page_gets_the_typed_interest_or_else_its_own_name(page_project, typed, interests):
+    files = {
+        "a.html": b"<title>Winter Camping | REI</title><p>Tent",
+        "School_trip.html": b"<p>Lunch box",
+    }
+    archive = b"".join(zip_chunks((name, [data]) for name, data in files.items()))
+    run = bring(page_project, archive, "all.zip", interest=typed)
+    assert column(page_project, "interest") == interests
+    assert bool(reports.remarks(run)) == (not typed)
 
 
 def test_one_bad_page_in_a_zip_does_not_stop_the_others(page_project):

@@ -242,3 +242,30 @@ def test_a_large_project_is_filled_in_smaller_batches(project, monkeypatch):
     monkeypatch.setattr(staging, "HALF_BATCHES_FROM", 5)
     files = ["A\nB\nC\nD\n", "A\nB\nC\nD\nE\nF\n", "G\nH\nI\nJ\n"]
     assert [bring(project, file, "a.txt").batches.count() for file in files] == [1, 3, 2]
+
+
+@pytest.mark.parametrize(
+    ("other", "chosen", "clicks", "told"),
+    [
+        ("industry", {}, 7, "“Quantity” is read as clicks"),
+        ("Price (EUR)", {}, 1, "“Quantity” is taken for stock and left out, as it stands beside"),
+        ("SKU", {}, 1, "taken for stock"),
+        ("SKU", {"quantity": "Quantity"}, 7, ""),
+    ],
+)
+def test_a_quantity_is_clicks_unless_the_file_is_a_stock_list(project, other, chosen, clicks, told):
+    table = f"title,{other},Quantity\nMug,,7\n"
+    records = [{"title": "Cup", other: "", "Quantity": 7}]
+    for content in (table, records):
+        remarks = reports.remarks(bring(project, content, columns=chosen))
+        assert [told in remark for remark in remarks] == ([True] if told else [])
+    assert column(project, "quantity") == [clicks, clicks]
+
+
+def test_a_stock_count_by_sku_is_no_click_log(project):
+    assert "“qty” is taken for stock" in bring(project, "sku,qty\nA1,7\n").error
+
+
+def test_a_file_read_as_windows_1252_says_so(project):
+    [remark] = reports.remarks(bring(project, "title\nCafé\n".encode("cp1252")))
+    assert "Windows-1252" in remark
