@@ -5,16 +5,14 @@ from pathlib import Path
 import click
 
 from foundation.errors import Refused
+from tagshelf.cli import with_database
 
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
+@with_database
 def backup(file: Path) -> None:
     """Save the database, models and pages to FILE. People can go on working."""
-    from tagshelf.startup import open_database
-
-    open_database()
-
     from tagshelf import backups
 
     backups.write(file)
@@ -24,13 +22,11 @@ def backup(file: Path) -> None:
 @click.command()
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--overwrite", is_flag=True, help="Replace all that this installation holds.")
+@with_database
 def restore(file: Path, overwrite: bool) -> None:
     """Bring back a backup, into SQLite or PostgreSQL."""
-    from tagshelf.startup import claim_folder, open_database
-
-    open_database()
-
     from tagshelf import backups
+    from tagshelf.startup import claim_folder
 
     with claim_folder(alone=True):
         backups.restore(file, overwrite)
@@ -39,6 +35,7 @@ def restore(file: Path, overwrite: bool) -> None:
 
 @click.command()
 @click.argument("database_url")
+@with_database
 def move(database_url: str) -> None:
     """Copy the database into an empty PostgreSQL one. Stop the server first."""
     if not database_url.startswith(("postgres://", "postgresql://")):
@@ -46,11 +43,8 @@ def move(database_url: str) -> None:
 
     from environ import Env
 
-    from tagshelf.startup import claim_folder, open_database
-
-    open_database()
-
     from tagshelf import databases
+    from tagshelf.startup import claim_folder
 
     with claim_folder(alone=True), databases.attached(Env.db_url_config(database_url)) as target:
         databases.migrate(target)
@@ -62,12 +56,9 @@ def move(database_url: str) -> None:
 
 @click.command()
 @click.argument("username")
+@with_database
 def signin(username: str) -> None:
     """Print a one-time link with which someone who is locked out sets a new password."""
-    from tagshelf.startup import open_database
-
-    open_database()
-
     from django.conf import settings
 
     from accounts import links, people

@@ -4,18 +4,17 @@ from functools import partial
 
 import click
 
+from tagshelf.cli import with_database
+
 project_option = click.option("--project", "name", required=True, help="The project's name.")
 tell = partial(click.echo, err=True)
 
 
 @click.command()
 @project_option
+@with_database
 def retrain(name: str) -> None:
     """Train on the project's labels, and promote the model if it is good enough."""
-    from tagshelf.startup import open_database
-
-    open_database()
-
     from annotation import projects
     from jobs import queueing, running
 
@@ -26,12 +25,9 @@ def retrain(name: str) -> None:
 @click.command()
 @project_option
 @click.option("--go-on", is_flag=True, help="Stop waiting for annotators, and retrain now.")
+@with_database
 def cycle(name: str, go_on: bool) -> None:
     """Start a turn of the weekly cycle, or continue it, until it needs people."""
-    from tagshelf.startup import open_database
-
-    open_database()
-
     from annotation import projects
     from tagshelf.cycle import turns
 
