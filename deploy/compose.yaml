@@ -40,6 +40,9 @@ services:
   training:
     <<: *worker
     command: tagshelf worker --queues training
+  webhooks:
+    <<: *worker
+    command: tagshelf worker --queues webhooks
   postgres:
     image: postgres:17
     restart: unless-stopped

@@ -13,7 +13,7 @@ from jobs.models import Job
 if TYPE_CHECKING:
     from jobs.running import Run
 
-Queue = Literal["quick", "default", "training", "predict"]
+Queue = Literal["quick", "default", "training", "predict", "webhooks"]
 QUEUES: tuple[Queue, ...] = get_args(Queue)
 
 Work = Callable[["Run"], Any]

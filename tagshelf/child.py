@@ -7,7 +7,7 @@ import threading
 from typing import Any
 
 WEB_THREADS = 8
-WORKER_NICENESS = {"quick": 5, "predict": 5, "default": 10, "training": 15}
+WORKER_NICENESS = {"quick": 5, "predict": 5, "webhooks": 5, "default": 10, "training": 15}
 
 
 def _end_with_parent() -> None:

@@ -14,6 +14,7 @@ from contextlib import suppress
 from django.db import connection
 from django.db.models import F
 
+from annotation.models import Webhook
 from foundation.errors import Refused
 from jobs import leases
 from jobs.models import Job
@@ -86,22 +87,31 @@ def run(
     web = Child(
         "web server", ["web", str(listener.fileno()), str(web_processes)], [listener.fileno()]
     )
-    hands = [Child(f"{queue} worker", ["worker", queue]) for queue in QUEUES if workers]
+    hands: dict[str, Child] = {}
+
+    def hire() -> None:
+        for queue in QUEUES if workers else ():
+            # Most installations have no webhook, and can spare that worker's memory.
+            if queue not in hands and (queue != "webhooks" or Webhook.objects.exists()):
+                hands[queue] = Child(f"{queue} worker", ["worker", queue])
+
     try:
+        hire()
         announce()
         from jobs.scheduler import Scheduler  # loads Celery, which need not delay the web server
 
         scheduler = Scheduler()
         while not stopping.wait(1):
             try:
-                for child in (web, *hands):
+                hire()
+                for child in (web, *hands.values()):
                     child.restart_if_dead()
                 scheduler.tick()
             except Exception:  # such as a full disk: the next tick may fare better
                 logger.exception("The scheduler could not do its round")
                 connection.close()
     finally:
-        stopped = [hand.stop() for hand in hands]
+        stopped = [hand.stop() for hand in hands.values()]
         web.stop(grace=4)
         cut_short = Job.objects.filter(worker__in=stopped, state=Job.State.RUNNING)
         cut_short.update(attempts=F("attempts") - 1)  # being stopped is not the job's fault

@@ -5,7 +5,7 @@ from jobs.registry import handler, on_finish
 from jobs.running import Run
 
 
-@handler("annotation.webhook", "Call a webhook", "quick", attempts=events.ATTEMPTS)
+@handler("annotation.webhook", "Call a webhook", "webhooks", attempts=events.ATTEMPTS)
 def deliver(run: Run) -> None:
     events.deliver(**run.args, attempt=run.job.attempts)
 

@@ -47,7 +47,7 @@ def _run(host: str, port: int, web_processes: int, workers: bool, with_samples: 
 @click.command()
 @click.option(
     "--queues",
-    default="quick,default,training,predict",
+    default="quick,default,training,predict,webhooks",
     show_default=True,
     help="The queues to take jobs from, separated by commas.",
 )

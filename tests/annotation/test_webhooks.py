@@ -6,6 +6,7 @@ from annotation.models import Webhook
 from annotation.webhooks.events import emit
 from jobs.models import Job
 from jobs.queueing import enqueue
+from jobs.registry import handlers
 
 
 @pytest.fixture
@@ -50,3 +51,10 @@ def test_webhooks_pass_the_address_guard(hook, site, project, settings, run_jobs
     run_jobs(may_fail=True)
     assert not site.requests
     assert "not a public address" in Webhook.objects.get().last_error
+
+
+def test_no_other_kind_of_job_waits_behind_a_slow_receiver():
+    queue = handlers()["annotation.webhook"].queue
+    assert [name for name, each in handlers().items() if each.queue == queue] == [
+        "annotation.webhook"
+    ]
