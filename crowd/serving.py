@@ -8,7 +8,7 @@ from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from crowd import budgets, fees, practice, questions, wakeups, workers
+from crowd import budgets, fees, practice, questions, traces, wakeups, workers
 from crowd.models import Answer, Batch, Payment, Platform, Question, Worker, locked
 from crowd.quality.levels import Level
 from foundation.errors import Conflict
@@ -45,8 +45,10 @@ def take(worker: Worker) -> Answer | None:
         ).delete()
         if held := worker.answers.filter(level=None).first():
             return held
+        person = _person(worker)
+        Answer.objects.filter(worker__in=person, level=None).delete()  # held by their other link
         for batch in [] if worker.blocked_at else _open_batches(worker):
-            if question := _choose(batch, worker):
+            if question := _choose(batch, worker, person):
                 return Answer.objects.create(batch=batch, question=question, worker=worker)
         return None
 
@@ -73,35 +75,42 @@ def _open_batches(worker: Worker) -> QuerySet[Batch]:
     return batches.order_by("pk")
 
 
-def _choose(batch: Batch, worker: Worker) -> Question | None:
+def _choose(batch: Batch, worker: Worker, person: list[Worker]) -> Question | None:
     done = _work_in(batch, worker).count()
     if done >= _quota(batch) or not affords_another(batch):
         return None
-    question = _available(batch, worker).first()
-    if question and batch.qualifying and not worker.qualified:
+    question = _available(batch, person).first()
+    if question and batch.qualifying and not any(each.qualified for each in person):
         taken = set(worker.answers.values_list("question", flat=True))
         return next(each for each in practice.questions_of(batch.project) if each.pk not in taken)
     if question and done % fees.GOLD_EVERY == fees.GOLD_EVERY // 2:
-        return _unmet_gold(batch, worker) or question
+        return _unmet_gold(batch, person) or question
     return question
 
 
-def _unmet_gold(batch: Batch, worker: Worker) -> Question | None:
+def _person(worker: Worker) -> list[Worker]:
+    """Someone with two links is asked each question, and paid for it, only once."""
+    return [worker, *traces.twins(worker)]
+
+
+def _unmet_gold(batch: Batch, person: list[Worker]) -> Question | None:
     """A gold question repeats the one that it was made from, which the worker may have had."""
     gold = list(questions.gold_of(batch).order_by("-pk")[:RECENT_GOLD])
-    alike = Answer.objects.filter(worker=worker, question__term__in=[each.term_id for each in gold])
+    alike = Answer.objects.filter(
+        worker__in=person, question__term__in=[each.term_id for each in gold]
+    )
     met = set(alike.values_list("question__term", "question__claim"))
     unmet = [each for each in gold if (each.term_id, each.claim) not in met]
     return random.choice(unmet) if unmet else None
 
 
-def _available(batch: Batch, worker: Worker) -> QuerySet[Question]:
+def _available(batch: Batch, person: list[Worker]) -> QuerySet[Question]:
     answers = Answer.objects.filter(question=OuterRef("pk"))
     taken = answers.filter(Q(level__isnull=False) | live_leases(), worker__blocked_at=None)
     count = taken.values("question").annotate(count=Count("*")).values("count")
     return (
         batch.questions.filter(state=Question.State.OPEN)
-        .exclude(Exists(answers.filter(worker=worker)))
+        .exclude(Exists(answers.filter(worker__in=person)))
         .filter(wanted__gt=Coalesce(Subquery(count), 0))
         .order_by("pk")
     )
@@ -128,7 +137,7 @@ def _turn(batch: Batch, worker: Worker, question: Question) -> Turn:
     if question.kind == Question.Kind.PRACTICE:
         return Turn(batch, question, len(_marks(worker)) % fees.PRACTICE_ROUND, fees.PRACTICE_ROUND)
     done = _work_in(batch, worker).count()
-    total = min(done + 1 + _available(batch, worker).count(), _quota(batch))
+    total = min(done + 1 + _available(batch, _person(worker)).count(), _quota(batch))
     return Turn(batch, question, done, int(total))
 
 

@@ -11,8 +11,8 @@ from django.utils.crypto import salted_hmac
 
 from accounts import secrets
 from annotation.models import Project
-from crowd import wakeups
-from crowd.models import Batch, Platform, Question, Worker, locked
+from crowd import traces, wakeups
+from crowd.models import Batch, Platform, Question, Trace, Worker, locked
 from foundation.errors import Conflict, Refused
 from termbase import candidates
 
@@ -56,20 +56,50 @@ def close_shared_link(project: Project) -> None:
         crowd.save(update_fields=["shared_link"])
 
 
-def join(project: Project, name: str, address: str) -> str:
+def join(project: Project, name: str, visitor: traces.Visitor) -> str:
     """Admit a stranger by the shared link, and return their own token."""
-    hashed = salted_hmac("crowd address", address, algorithm="sha256").hexdigest()
     with locked(project.pk):
-        neighbours = project.crowd_workers.filter(address=hashed)
-        if neighbours.exclude(blocked_at=None).exists():
-            raise Refused("This task is closed to new workers on your network.")
-        recent = neighbours.filter(created__gt=timezone.now() - timedelta(hours=1))
+        check_stranger(project, visitor, name)
+        neighbours = traces.seen_with(project, visitor, Trace.Kind.NETWORK)
+        recent = neighbours.filter(verified=False, created__gt=timezone.now() - timedelta(hours=1))
         if recent.count() >= JOINS_AN_HOUR:
             raise Refused("Too many people have joined from your network. Try again in an hour.")
         # The suffix keeps a stranger from passing for someone who was invited.
         name = f"{name or 'Guest'} #{token_hex(3)}"
-        worker = Worker.objects.create(project=project, name=name, verified=False, address=hashed)
+        worker = Worker.objects.create(project=project, name=name, verified=False)
+        traces.record(worker, visitor)
         return new_token(worker)
+
+
+def check_stranger(project: Project, visitor: traces.Visitor, name: str = "") -> None:
+    """Refuse someone who may be a blocked worker, or who is a worker already."""
+    same_browser = traces.seen_with(project, visitor, Trace.Kind.BROWSER)
+    same_network = traces.seen_with(project, visitor, Trace.Kind.NETWORK)
+    if (
+        same_browser.exclude(blocked_at=None).exists()
+        or same_network.exclude(blocked_at=None).exists()
+        or traces.bear_name(project.crowd_workers.exclude(blocked_at=None), name)
+    ):
+        raise Refused("You cannot join by this link. Ask the organiser for a link of your own.")
+    if same_browser.exists():
+        raise Refused(
+            "This browser has worked here by a personal link. "
+            "Open that link again, or ask the organiser for a new one."
+        )
+
+
+def note_visit(worker: Worker, visitor: traces.Visitor) -> None:
+    if traces.record(worker, visitor):
+        for each in [worker, *traces.twins(worker)]:
+            if each.blocked_at:
+                _block_guest_twins(each)
+        worker.refresh_from_db()
+
+
+def _block_guest_twins(blocked: Worker) -> None:
+    for twin in traces.twins(blocked):
+        if not twin.verified and not twin.pardoned:
+            block(twin, f"Uses the same browser as {blocked.name}, who was blocked.")
 
 
 def completion_code(batch: Batch, worker: Worker | None = None) -> str:
@@ -92,6 +122,7 @@ def block(worker: Worker, evidence: str, hard: bool = False) -> None:
         worker.answers.filter(level=None).delete()
         _reopen_finished(worker)
         _announce(worker)
+        _block_guest_twins(worker)
 
 
 def unblock(worker: Worker) -> None:

@@ -1,4 +1,4 @@
-from crowd.models.batches import Answer, Batch, Question, Worker
+from crowd.models.batches import Answer, Batch, Question, Trace, Worker
 from crowd.models.options import (
     OPTIONS,
     CrowdSettings,
@@ -26,6 +26,7 @@ __all__ = [
     "Question",
     "Rule",
     "Study",
+    "Trace",
     "Visit",
     "Worker",
     "locked",

@@ -114,7 +114,6 @@ class Worker(models.Model):
     name = models.CharField(max_length=100, help_text="On an outside platform, the worker's id.")
     link = models.CharField(max_length=64, blank=True, db_index=True, help_text="A hash.")
     verified = models.BooleanField(default=True, help_text="False if they came by a shared link.")
-    address = models.CharField(max_length=64, blank=True, help_text="A keyed hash, if unverified.")
     simulated = models.BooleanField(default=False)
     qualified = models.BooleanField(default=False)
     quality = models.FloatField(null=True)
@@ -131,6 +130,23 @@ class Worker(models.Model):
             models.UniqueConstraint(
                 fields=["project", "platform", "name"], name="one_worker_a_name"
             )
+        ]
+
+
+class Trace(models.Model):
+    """A browser or a network that a worker has used on the hosted pages."""
+
+    class Kind(models.TextChoices):
+        BROWSER = "browser"
+        NETWORK = "network"
+
+    worker = models.ForeignKey(Worker, models.CASCADE, related_name="traces")
+    kind = models.CharField(max_length=10, choices=Kind)
+    digest = models.CharField(max_length=64, help_text="A keyed hash.")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["digest", "worker"], name="one_trace_a_worker")
         ]
 
 

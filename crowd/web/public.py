@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
+from secrets import token_urlsafe
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -18,6 +19,7 @@ from crowd import platforms, practice, serving, workers
 from crowd.models import Answer, CrowdSettings, Platform, Question, Worker
 from crowd.platforms.base import PlatformError
 from crowd.quality.levels import Level
+from crowd.traces import Visitor
 from crowd.web import limits
 from foundation.api import error_body
 from foundation.errors import Conflict, Refused
@@ -26,6 +28,7 @@ from foundation.templatetags.display import money
 View = Callable[..., HttpResponseBase]
 
 LARGEST_BODY = 2000
+BROWSER_COOKIE = "crowd_browser"  # it tells a browser again, and opens nothing
 REMEMBERED_SECONDS = 365 * 24 * 3600
 PROLIFIC_EXIT = "https://app.prolific.com/submissions/complete?cc="
 
@@ -52,11 +55,31 @@ def public(view: View) -> View:
             response = _notice(request, away.status, str(away))
         except Refused as refusal:
             response = _notice(request, 403, str(refusal))
+        if BROWSER_COOKIE not in request.COOKIES:
+            _remember(request, response, BROWSER_COOKIE, token_urlsafe(16), "/crowd/")
         response["X-Robots-Tag"] = "noindex"
         response["Referrer-Policy"] = "no-referrer"
         return response
 
     return csrf_exempt(never_cache(page))
+
+
+def _remember(
+    request: HttpRequest, response: HttpResponseBase, cookie: str, value: str, path: str
+) -> None:
+    response.set_cookie(
+        cookie,
+        value,
+        max_age=REMEMBERED_SECONDS,
+        path=path,
+        secure=request.is_secure(),
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def _visitor(request: HttpRequest) -> Visitor:
+    return Visitor(limits.address_of(request), request.COOKIES.get(BROWSER_COOKIE, ""))
 
 
 def _notice(request: HttpRequest, status: int, message: str) -> HttpResponse:
@@ -84,6 +107,7 @@ def _worker(request: HttpRequest, token: str) -> Worker:
     if worker is None:
         raise _wrong_link(request)
     _limit("worker", worker.pk, limits.BY_A_WORKER)
+    workers.note_visit(worker, _visitor(request))
     return worker
 
 
@@ -185,20 +209,13 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     if own and workers.by_token(own):
         return redirect("crowd:work", own)
     if request.method != "POST":
+        workers.check_stranger(crowd.project, _visitor(request))
         return render(request, "crowd/join.html")
     if not (form := JoinSerializer(data=request.POST)).is_valid():
         raise TurnedAway(400, "A name may have up to 60 characters. Go back and shorten it.")
-    own = workers.join(crowd.project, form.validated_data["name"], limits.address_of(request))
+    own = workers.join(crowd.project, form.validated_data["name"], _visitor(request))
     response = redirect("crowd:work", own)
-    response.set_cookie(
-        cookie,
-        own,
-        max_age=REMEMBERED_SECONDS,
-        path="/crowd/join/",
-        secure=request.is_secure(),
-        httponly=True,
-        samesite="Lax",
-    )
+    _remember(request, response, cookie, own, "/crowd/join/")
     return response
 
 

@@ -127,3 +127,67 @@ def test_joining_is_limited_and_ends_when_the_link_is_closed(project, shared_lin
     assert [Client().post(shared_link).status_code for _ in range(3)] == [302, 302, 403]
     workers.close_shared_link(project)
     assert Client().get(shared_link).status_code == 404
+
+
+def guest_path(client, shared_link, **address):
+    return client.post(shared_link, **address).url
+
+
+@pytest.mark.parametrize("sign", ["browser", "network", "name"])
+def test_a_blocked_invited_worker_cannot_join_by_the_shared_link(link, shared_link, sign):
+    browser = Client()
+    browser.get(link)
+    work_by_http(browser, link, most=1)
+    workers.block(Worker.objects.get(), "Because.")
+    response = (browser if sign == "browser" else Client()).post(
+        shared_link,
+        {"name": "WENDY" if sign == "name" else "Someone"},
+        REMOTE_ADDR="127.0.0.1" if sign == "network" else "10.0.0.9",
+    )
+    assert response.status_code == 403 and Worker.objects.count() == 1
+
+
+def test_a_block_covers_every_network_that_a_guest_worked_from_until_it_is_undone(shared_link):
+    Client().get(guest_path(Client(), shared_link), REMOTE_ADDR="10.0.0.9")
+    guest = Worker.objects.get()
+    workers.block(guest, "Because.")
+    assert Client().post(shared_link, REMOTE_ADDR="10.0.0.9").status_code == 403
+    workers.unblock(guest)
+    assert Client().post(shared_link, REMOTE_ADDR="10.0.0.9").status_code == 302
+
+
+def test_an_invited_worker_is_sent_back_to_their_own_link_without_being_shown_it(link, shared_link):
+    browser = Client()
+    browser.get(link)
+    work_by_http(browser, link, most=1)
+    response = browser.post(shared_link)
+    assert response.status_code == 403 and "personal link" in response.text
+    assert link not in response.text and Worker.objects.count() == 1
+
+
+@pytest.mark.parametrize("seen_together", ["before the block", "after the block"])
+def test_a_guest_in_a_blocked_workers_browser_is_blocked_too(link, shared_link, seen_together):
+    browser = Client()
+    guest = guest_path(Client(), shared_link, REMOTE_ADDR="10.0.0.9")
+    browser.get(link)
+    work_by_http(browser, link, most=1)
+    if seen_together == "before the block":
+        browser.get(guest)
+    workers.block(Worker.objects.get(name="Wendy"), "Because.")
+    assert work_by_http(browser, guest)["blocked"]
+    assert "same browser as Wendy" in Worker.objects.get(verified=False).evidence
+
+
+def test_a_guest_who_is_invited_later_is_not_paid_twice_for_a_question(link, shared_link):
+    browser = Client()
+    assert work_by_http(browser, guest_path(browser, shared_link), most=4)["done"] == 4
+    assert work_by_http(browser, link)["done"] == 2
+
+
+def test_invited_workers_may_share_a_browser_and_guests_a_network(project, link, shared_link):
+    browser, other = Client(), urlsplit(workers.invite(project, "Olga")[1]).path
+    guest = guest_path(Client(), shared_link)
+    browser.get(other)
+    work_by_http(browser, link)
+    workers.block(Worker.objects.get(name="Wendy"), "Because.")
+    assert work_by_http(browser, other)["done"] == work_by_http(Client(), guest)["done"] == 6
