@@ -22,9 +22,13 @@ UNLIKE = {"PI": "ME", "PF": "ME", "PC": "BN", "BN": "PF", "PL": "OF", "ME": "PF"
 
 
 def askable(project: Project) -> QuerySet[Term]:
-    """The candidates, best first, but for those that the crowd was unable to decide."""
-    unsure = Question.objects.filter(project=project, kind="term", state=Question.State.UNSURE)
-    return candidates.ranked(project).exclude(pk__in=unsure.exclude(term=None).values("term"))
+    """The candidates, best first, but for those that the crowd was unable to decide.
+
+    A term that a person has just made a candidate again waits until its batch has let go of it.
+    """
+    states = [Question.State.UNSURE, Question.State.OPEN]
+    held = Question.objects.filter(project=project, kind="term", state__in=states)
+    return candidates.ranked(project).exclude(pk__in=held.exclude(term=None).values("term"))
 
 
 def shortfalls(batch: Batch) -> dict[int, int]:

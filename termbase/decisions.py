@@ -65,8 +65,8 @@ def restore(project: Project, term_ids: Iterable[int], user: User | None) -> int
             rows = _lock(dictionary, ids, allowed)
             added = list(rows.exclude(merged_into=None).values_list("merged_into", flat=True))
             history.note(rows.values_list("pk", flat=True), "The decision was undone", user)
-            # A batch may have ended meanwhile, so nothing goes back to waiting for the crowd.
-            rows.filter(earlier_state=State.ASKED).update(earlier_state=State.REVIEW)
+            # Its batch has dropped the question or ended. The next one resumes from its answers.
+            rows.filter(earlier_state=State.ASKED).update(earlier_state=State.CANDIDATE)
             count += rows.update(
                 state=F("earlier_state"), accepted_at=None, merged_into=None, **_UNDECIDED
             )

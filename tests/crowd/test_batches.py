@@ -311,3 +311,15 @@ def test_a_doubt_that_a_later_batch_takes_over_gets_its_further_answer(project):
     advance(first)
     open_batch(project, most_answers=5)
     assert len(work(late)) == 1
+
+
+def test_a_term_whose_decision_is_undone_is_asked_again_from_its_answers(project, ada):
+    add_candidates(project)
+    batch = open_batch(project)
+    (wendy,) = hire(project, "Wendy")
+    (question,) = work(wendy, most=1)
+    decisions.accept(project, [question.term_id], ada)
+    decisions.restore(project, [question.term_id], ada)
+    assert not questions.askable(project).exists()  # no two batches pay for it at once
+    advance(batch)
+    assert open_batch(project).questions.get().answers.get().worker == wendy

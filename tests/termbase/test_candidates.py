@@ -153,3 +153,11 @@ def test_only_a_change_in_what_matches_starts_prelabelling_again(project, saw, a
     assert not renews(editing.edit, saw, ada, url="https://s.example/")
     assert renews(editing.edit, saw, ada, type="PC")
     assert renews(decisions.retire, [saw.pk], ada)
+
+
+@pytest.mark.parametrize("decide", [decisions.accept, decisions.reject])
+def test_undoing_a_decision_does_not_put_words_in_the_crowds_mouth(project, saw, ada, decide):
+    candidates.mark_asked([saw.pk])
+    decide(project, [saw.pk], ada)
+    decisions.restore(project, [saw.pk], ada)
+    assert state(saw) == "candidate"
