@@ -13,7 +13,7 @@ from foundation.batching import batches
 from foundation.errors import Refused
 from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold, split
 from termbase.models import Dictionary, Sharing, Term
-from termbase.spelling import variant_key
+from termbase.spelling import other_number, variant_key
 
 KEYS_PER_QUERY = 900
 
@@ -71,12 +71,16 @@ def in_force(dictionary: Dictionary) -> QuerySet[Term]:
     ).exclude(key__in=dictionary.blocked.values("key"))
 
 
-def rows_for_texts(dictionary: Dictionary, texts: Iterable[str], *fields: str) -> Iterator[Any]:
+def rows_for_texts(
+    dictionary: Dictionary, texts: Iterable[str], *fields: str, either_number: bool = False
+) -> Iterator[Any]:
     """Fields of the terms in force whose first words occur in the texts."""
     heads: set[str] = set()
     for text in texts:
         words = split(text.replace("\0", " "))[0]
         heads.update(words, map(" ".join, pairwise(words)))
+    if either_number:
+        heads.update([form for head in heads for form in other_number(head)])
     terms = in_force(dictionary)
     for some in batches(sorted(heads), KEYS_PER_QUERY):
         yield from terms.filter(head__in=some).values_list(*fields)

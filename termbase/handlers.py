@@ -86,7 +86,7 @@ def import_clicks(run: Run) -> dict[str, Any]:
     run.progress(0.8, "Comparing terms")
     report.store_measurement(project)
     terms, weeks = (len(set(column)) for column in zip(*counts, strict=True))
-    total = _count(sum(counts.values()), "click")
+    total = _count(sum(map(clicks.total_of, counts.values())), "click")
     return {"message": f"Imported {total} on {_count(terms, 'term')} in {_count(weeks, 'week')}."}
 
 

@@ -21,7 +21,7 @@ from termbase.linker.lexicon import NEVER_ALONE, Lexicon, Sense, without_possess
 from termbase.linker.markup import Document
 from termbase.linker.mentions import Mention
 from termbase.matcher import fold
-from termbase.models import LinkSettings, LinkTarget, TermClicks
+from termbase.models import Dictionary, LinkSettings, LinkTarget, TermClicks
 
 MAX_LENGTH = 1_000_000
 _EXPLAINED = 200  # unlinked mentions
@@ -41,26 +41,28 @@ def link(project: Project, content: str, is_html: bool, industry: str | None = N
     """Insert links. Plain text is escaped first, so the result is always HTML."""
     insertion.check_length(len(content), MAX_LENGTH)
     source = content if is_html else escape(content, quote=False)
-    chosen = settings_of(project)
+    chosen, dictionary = settings_of(project), dictionary_of(project)
+    # The block list's terms are not in force, but its words may be other terms' plurals.
+    no_terms = dictionary.blocked.values_list("key", flat=True)
     rules = Rules(
         types=frozenset(chosen.types) - NEVER_ALONE,
         industry=industry or chosen.industry,
         max_links=chosen.max_links,
         first_only=chosen.first_only,
-        blocked=frozenset(map(fold, chosen.blocked.splitlines())),
+        blocked=frozenset([*map(fold, chosen.blocked.splitlines()), *no_terms]),
     )
     targets = _Targets(project, chosen)
-    plan = insertion.plan_links(source, _lexicon(project, Document(source).text), rules, targets)
+    plan = insertion.plan_links(source, _lexicon(dictionary, Document(source).text), rules, targets)
     if targets.stored:
         with transaction.atomic():
             insert(LinkTarget, ["token", "project_id", "key", "url"], sorted(targets.stored))
     return Linked(insertion.splice(source, plan.links), plan.links, plan.skipped[:_EXPLAINED])
 
 
-def _lexicon(project: Project, text: str) -> Lexicon:
+def _lexicon(dictionary: Dictionary, text: str) -> Lexicon:
     fields = ("pk", "key", "type", "industry", "url", "merged_into__url")
     texts = {text, without_possessives(text)}
-    rows = sorted(rows_for_texts(dictionary_of(project), texts, *fields))
+    rows = sorted(rows_for_texts(dictionary, texts, *fields, either_number=True))
     return Lexicon(
         (key, Sense(label, industry, url or main_url or ""))
         for _, key, label, industry, url, main_url in rows
@@ -85,7 +87,7 @@ class _Targets:
         )
         if not self.chosen.count_clicks or not insertion.is_web_url(url):
             return url
-        key = insertion.by_specificity(mention)[0].key
+        key = insertion.by_specificity(mention)[0].term
         token = salted_hmac("link", f"{self.project.pk} {key}\n{url}").hexdigest()[:20]
         self.stored.add((token, self.project.pk, key, url))
         return (settings.PUBLIC_URL or settings.SITE_URL) + reverse("termbase:go", args=[token])

@@ -5,6 +5,7 @@ import re
 from termbase import english
 from termbase.linker import vocabulary
 from termbase.linker.lexicon import NAMES, NEVER_ALONE, Part, Sense
+from termbase.spelling import is_plural
 
 _WORD = re.compile(r"[\w'’]+|\S")
 _SENTENCE_END = re.compile(r"[.!?](?=\s)|¶")
@@ -55,7 +56,7 @@ def doubt_of_term(text: str, part: Part, senses: tuple[Sense, ...]) -> str:
         if doubt is ORDINARY and "PC" in kinds:
             return AMBIGUOUS
     else:
-        doubt = _doubt_of_category(text, part)
+        doubt = _doubt_of_number(text, part) or _doubt_of_category(text, part)
     return doubt or (AMBIGUOUS if len(kinds) > 1 else "")
 
 
@@ -89,11 +90,45 @@ def _has_inner_capital(written: str) -> bool:
     return " " not in written and not written.isupper() and written[1:] != written[1:].lower()
 
 
+def _doubt_of_number(text: str, part: Part) -> str:
+    """Nobody has vouched for a category in the other number, so it must read as a whole noun."""
+    if not part.sense.listed_as:
+        return ""
+    before, after = _word_before(text, part.start), _word_after(text, part.end).lower()
+    if is_plural(part.key.rpartition(" ")[2]):
+        if before.islower() and text[part.start : part.end].istitle():
+            return OTHER_NAME  # "on Windows"
+        is_noun = before.lower() in vocabulary.BEFORE_NOUN or after not in vocabulary.OBJECT_STARTS
+        return "" if is_noun else VERB
+    opener = _opener_of_noun(text, part.start)
+    if not opener:
+        return ORDINARY
+    if after.isalpha() and is_plural(after) and after not in vocabulary.AFTER_NOUN:
+        is_noun = opener in vocabulary.SINGULAR_DETERMINERS or after in vocabulary.PRODUCT_VERBS
+    else:
+        is_noun = _ends_noun(after) and not after.endswith("ss")
+    return "" if is_noun else ORDINARY
+
+
+def _opener_of_noun(text: str, offset: int) -> str:
+    """The determiner that a singular needs: the "a" of "a warm beanie", or "" if there is none."""
+    for word in reversed(_WORD.findall(text[max(offset - 60, 0) : offset].lower())[-6:]):
+        if word in vocabulary.OPENS_NOUN or word.endswith(("'s", "’s")):
+            return word
+        describes = word.isalnum() and word not in english.SMALL_WORDS and not is_plural(word)
+        if not describes and word not in ("-", ",", "and", "or"):
+            break
+    return ""
+
+
 def _doubt_of_category(text: str, part: Part) -> str:
     start, _, head = part.key.rpartition(" ")
+    before = _word_before(text, part.start).lower()
+    if before in vocabulary.SUBJECTS:
+        return VERB
     if head not in (vocabulary.VERB_FORMS if start else vocabulary.TWO_MEANINGS):
         return ""
-    before, after = _word_before(text, part.start).lower(), _word_after(text, part.end).lower()
+    after = _word_after(text, part.end).lower()
     if after in vocabulary.OBJECT_STARTS or before in vocabulary.VERB_LEADS:
         return VERB
     if not _ends_noun(after) or _is_idiom(text, part):

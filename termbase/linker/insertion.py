@@ -92,7 +92,7 @@ def plan_links(source: str, lexicon: Lexicon, rules: Rules, target: Target = ter
     fresh, seen = [], set()
     for mention in mentions:
         if document.is_sponsored(mention.parts[0].start, mention.parts[-1].end):
-            seen.add(mention.key)
+            seen.add(mention.product)
         else:
             fresh.append(mention)
     room = len(fresh) if rules.max_links is None else rules.max_links - document.sponsored_links
@@ -107,7 +107,7 @@ def plan_links(source: str, lexicon: Lexicon, rules: Rules, target: Target = ter
                 reason = "The page has as many links as the rules allow."
             elif is_web_url(url := target(mention, words)):
                 plan.links.append(Link(*place, words, url))
-                seen.add(mention.key)
+                seen.add(mention.product)
                 continue
             else:
                 reason = "No product with a full URL matches it, and there is no URL template."
@@ -115,13 +115,12 @@ def plan_links(source: str, lexicon: Lexicon, rules: Rules, target: Target = ter
     return plan
 
 
-def _broken_rule(mention: Mention, rules: Rules, seen: set[str]) -> str:
+def _broken_rule(mention: Mention, rules: Rules, seen: set[tuple[str, ...]]) -> str:
     if rules.types.isdisjoint([part.sense.type for part in mention.parts]):
         return "The rules do not link its type."
-    key = mention.key
-    if key in rules.blocked:
+    if mention.key in rules.blocked:
         return "The rules block it."
-    if rules.first_only and key in seen:
+    if rules.first_only and mention.product in seen:
         return "Only the first mention is linked."
     return ""
 

@@ -21,6 +21,7 @@ from termbase.linker.doubts import (
 )
 from termbase.linker.lexicon import NAMES, NEVER_ALONE, Lexicon, Part, Sense, without_possessives
 from termbase.matcher import Match
+from termbase.spelling import variant_key
 
 _NEVER_JOINED = frozenset({"OF", "FT"})
 _LONGEST = 12  # terms in one mention
@@ -39,13 +40,19 @@ class Mention:
 
     @property
     def key(self) -> str:
-        return " ".join([part.key for part in self.parts])
+        return " ".join([part.term for part in self.parts])
+
+    @property
+    def product(self) -> tuple[str, ...]:
+        """Equal for mentions that differ only in the number or spelling of a category."""
+        return tuple([variant_key(p.key) if p.sense.type == "PC" else p.key for p in self.parts])
 
 
 def find_mentions(
     text: str, lexicon: Lexicon, industry: str = NO_INDUSTRY, blocked: frozenset[str] = frozenset()
 ) -> list[Mention]:
     """Every mention in order, the doubtful ones included."""
+    blocked |= lexicon.inferred_from(blocked)
     bare = without_possessives(text, lexicon.possessives)
     mentions = [
         mention
@@ -159,7 +166,7 @@ def _supported_sense(
     industries = {
         other.sense.industry
         for other in near
-        if other.key != part.key
+        if other.term != part.term
         and "¶" not in text[min(other.end, part.end) : max(other.start, part.start)]
     }
     if part.key in vocabulary.VAGUE and part.sense.type not in NAMES:
@@ -189,7 +196,7 @@ def _supported_sense(
 
 def _main_industry(sure: list[Part]) -> str:
     """The industry of most of the text's sure terms, if there are at least three."""
-    counts = Counter({part.key: part.sense.industry for part in sure}.values())
+    counts = Counter({part.term: part.sense.industry for part in sure}.values())
     del counts[NO_INDUSTRY]
     for industry, count in counts.most_common(1):
         if count >= 3 and 2 * count > counts.total():

@@ -93,3 +93,20 @@ IDIOMS = frozenset(
     under the hood, through the lens, under the hammer, in the ring, into the ring,
     in a vacuum""".replace("\n    ", " ").split(", ")
 )
+
+ONE_NUMBER = words(
+    """antiques babies basics bottoms boxers boys briefs cats checkers children classics contacts
+    cosmetics dogs drawers electronics essentials gardens girls greens homes intimates jeans
+    khakis kids kitchens ladies men others outdoors overalls oxfords parts pets sales separates
+    shades slacks spirits sports supplies sweats sweets trunks waters wellingtons women woods"""
+)
+"""As categories, these and their singulars do not stand for each other."""
+
+SUBJECTS = PRONOUNS - {"it", "you"}
+SINGULAR_DETERMINERS = words("a an this each every another one")
+OPENS_NOUN = DETERMINERS | SINGULAR_DETERMINERS | words("that which what whose best new favourite")
+PRODUCT_VERBS = words(
+    """comes costs covers feels fits gets gives goes holds keeps lasts looks makes needs offers
+    performs protects provides seems sells stays suits takes weighs works"""
+)
+"""After a noun these are its verb. Other words in -s may be a noun: "the ski slopes"."""

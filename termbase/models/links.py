@@ -54,6 +54,7 @@ class TermClicks(models.Model):
     week = models.DateField(help_text="Its Monday.")
     # Both measure the same clicks, so they are never added up. An imported figure wins.
     imported = models.PositiveBigIntegerField(null=True)
+    imported_parts = models.JSONField(default=dict, help_text="By weekday, or for the whole week.")
     counted = models.PositiveBigIntegerField(default=0)
 
     class Meta:

@@ -1,7 +1,7 @@
 """Importing clicks per term and week."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
@@ -16,28 +16,35 @@ from annotation.models import Project
 from foundation.bulk import write_batches
 from foundation.errors import Refused
 from termbase.columns import COLUMNS
-from termbase.dictionaries import spelled
+from termbase.dictionaries import KEYS_PER_QUERY, spelled
 from termbase.links import monday_of
 from termbase.models import PaybackSettings, TermClicks
 
 MOST_CLICKS = 10**12
 _COLUMNS = {"term": COLUMNS["term"], "week": ["date", "day", "week start"], "clicks": ["count"]}
+_WEEK_COLUMN = {"week start": ["week"]}
+_WHOLE_WEEK = "week"
 _ISO_WEEK = re.compile(r"(\d{4})-?W(\d{1,2})", re.IGNORECASE)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4})\b")
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
 
-Counts = Mapping[tuple[str, date], int]
+Counts = Mapping[tuple[str, date], Mapping[str, int]]
+"""By term and Monday: the clicks of the whole week, or of some of its days."""
 
 
 def read_clicks(file: Path | Source) -> Counts:
-    """Read a table of term, week and clicks. Rows of one week add up, so days will do."""
-    counts: Counter[tuple[str, date]] = Counter()
-    rows = list(read_table(file, _COLUMNS))
+    """Read a table of term, week or date, and clicks. Rows of one term and time add up."""
+    counts: defaultdict[tuple[str, date], Counter[str]] = defaultdict(Counter)
+    rows = list(read_table(file, _COLUMNS, _WEEK_COLUMN))
     day_first = _order_of({row["week"] for _, row in rows})
     for line, row in rows:
         try:
-            week = monday_of(read_day(row["week"], day_first))
-            counts[spelled(row["term"])["key"], week] += whole_number(row["clicks"] or "0")
+            day = read_day(row["week"], day_first)
+            is_week = row["week start"] == row["week"] or _ISO_WEEK.fullmatch(row["week"])
+            parts = counts[spelled(row["term"])["key"], monday_of(day)]
+            parts[_WHOLE_WEEK if is_week else str(day.weekday())] += whole_number(
+                row["clicks"] or "0"
+            )
         except Refused as error:
             raise Refused(f"{file.name}, line {line}: {error}") from None
     if not counts:
@@ -85,18 +92,36 @@ def _readings(cell: str, day_first: bool | None) -> Iterable[tuple[int, int, int
     return []
 
 
-def store_clicks(project: Project, counts: Counts) -> int:
-    """Replace the imported figures of these terms and weeks, so that a repeat changes nothing."""
-    for some in write_batches(sorted(counts.items()), 1000):
+def store_clicks(project: Project, counts: Counts) -> None:
+    """Replace the imported figures of these terms and times, so that a repeat changes nothing.
+
+    A week keeps its other days, since a month's log ends in the middle of one.
+    """
+    for some in write_batches(sorted(counts), KEYS_PER_QUERY // 2):
+        keys, weeks = map(set, zip(*some, strict=True))
         with transaction.atomic():
+            stored = TermClicks.objects.filter(project=project, key__in=keys, week__in=weeks)
+            earlier = {
+                (key, week): parts
+                for key, week, parts in stored.values_list("key", "week", "imported_parts")
+            }
+            rows = []
+            for key, week in some:
+                new = counts[key, week]
+                parts = {**({} if _WHOLE_WEEK in new else earlier.get((key, week), {})), **new}
+                row = TermClicks(project=project, key=key, week=week, imported_parts=parts)
+                row.imported = min(total_of(parts), MOST_CLICKS)
+                rows.append(row)
             TermClicks.objects.bulk_create(
-                [
-                    TermClicks(project=project, key=key, week=week, imported=min(n, MOST_CLICKS))
-                    for (key, week), n in some
-                ],
+                rows,
                 update_conflicts=True,
                 unique_fields=["project", "key", "week"],
-                update_fields=["imported"],
+                update_fields=["imported", "imported_parts"],
             )
     PaybackSettings.objects.filter(project=project).update(measured_at=None)
-    return len(counts)
+
+
+def total_of(parts: Mapping[str, int]) -> int:
+    """A figure for the whole week holds those of its days, unless it was taken before them."""
+    whole = parts.get(_WHOLE_WEEK, 0)
+    return max(whole, sum(parts.values()) - whole)

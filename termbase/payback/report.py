@@ -1,6 +1,6 @@
 """The payback report: what each batch of terms has added, against what it cost."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
@@ -8,16 +8,16 @@ from itertools import accumulate
 from typing import Any
 
 from django.db.models import Sum
-from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from annotation.models import Annotation, Project
 from foundation.batching import batches
 from jobs.models import Job
 from jobs.queueing import active_or_new
-from termbase.dictionaries import KEYS_PER_QUERY, terms_of
+from termbase.dictionaries import KEYS_PER_QUERY, dictionary_of, in_force, terms_of
 from termbase.models import BatchCost, PaybackSettings, Term, TermClicks
 from termbase.payback.effects import ClickLog, Effect, break_even
+from termbase.spelling import other_number
 
 _MEASURED_AT_ONCE = 10_000  # rows of clicks
 _FRESH_FOR = timedelta(hours=1)
@@ -94,12 +94,28 @@ def settings_of(project: Project) -> PaybackSettings:
     return PaybackSettings.objects.get_or_create(project_id=project.pk)[0]
 
 
+def _clicks_by_term(project: Project) -> dict[str, dict[int, int]]:
+    """Each term's clicks by week. Those on "beanie" are owed to the category "Beanies"."""
+    rows = TermClicks.objects.filter(project=project)
+    terms = in_force(dictionary_of(project))
+    owners = {}
+    for keys in batches(list(rows.values_list("key", flat=True).distinct()), KEYS_PER_QUERY // 3):
+        unlisted = set(keys).difference(terms.filter(key__in=keys).values_list("key", flat=True))
+        written = {form: key for key in unlisted for form in other_number(key)}
+        for form in terms.filter(key__in=written, type="PC").values_list("key", flat=True):
+            owners[written[form]] = form
+    counts: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    imports: defaultdict[str, Counter[int]] = defaultdict(Counter)
+    for key, week, imported, counted in rows.values_list("key", "week", "imported", "counted"):
+        counts[owners.get(key, key)][week_number(week)] += counted
+        if imported is not None:
+            imports[owners.get(key, key)][week_number(week)] += imported
+    return {key: {**weeks, **imports[key]} for key, weeks in counts.items()}
+
+
 def measure(project: Project) -> dict[str, Any]:
     """The effect of each batch's terms, by the batch's id, in a form that can be stored."""
-    clicks: defaultdict[str, dict[int, int]] = defaultdict(dict)
-    rows = TermClicks.objects.filter(project=project)
-    for key, week, count in rows.values_list("key", "week", Coalesce("imported", "counted")):
-        clicks[key][week_number(week)] = count
+    clicks = _clicks_by_term(project)
     first: dict[str, tuple[datetime, int | None]] = {}
     retired = set()
     terms = terms_of(project).filter(interest="")

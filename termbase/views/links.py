@@ -20,6 +20,8 @@ from termbase.payback import effects, report
 
 logger = logging.getLogger(__name__)
 
+_LONGEST_AGENT = 400
+
 
 @project_page(Role.ADMIN)
 def try_links(request: HttpRequest, project: Project) -> HttpResponse:
@@ -84,9 +86,18 @@ def _chart(line: report.Line, currency: str) -> SafeString:
 def go(request: HttpRequest, token: str) -> HttpResponse:
     """Count a click. The request names a stored target, and cannot give one of its own."""
     target = get_object_or_404(LinkTarget, pk=token)
-    if request.method == "GET" and "prefetch" not in request.headers.get("Sec-Purpose", ""):
+    if _is_a_persons_click(request):
         try:
             links.count_click(target)
         except DatabaseError:
             logger.exception("A click was not counted.")  # the visitor still gets to the shop
     return HttpResponseRedirect(target.url, headers={"X-Robots-Tag": "noindex, nofollow"})
+
+
+def _is_a_persons_click(request: HttpRequest) -> bool:
+    """A crawler follows every new link, which would pass for the new term's gain."""
+    from crawleruseragents import is_crawler
+
+    if request.method != "GET" or "prefetch" in request.headers.get("Sec-Purpose", ""):
+        return False
+    return not is_crawler(request.headers.get("User-Agent", "")[:_LONGEST_AGENT])

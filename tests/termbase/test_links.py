@@ -1,8 +1,8 @@
 import pytest
 
 from annotation.models import Item, Product
-from termbase import offers
-from termbase.models import TermClicks
+from termbase import blocking, offers
+from termbase.models import LinkTarget, TermClicks
 from tests.factories import add_title
 
 
@@ -124,3 +124,55 @@ def test_a_name_in_the_possessive_is_linked_once(accepted, link):
     html = link("<p>We like North Face&rsquo;s tents.</p>").json()["html"]
     assert 'rel="sponsored">North Face</a>&rsquo;s tents' in html
     assert link(html).json()["html"] == html
+
+
+@pytest.mark.parametrize(
+    ("term", "text"),
+    [
+        ("Beanies", "a beanie"),
+        ("beanie", "two beanies"),
+        ("Snowboard Boots", "a snowboard boot"),
+        ("AA lithium battery", "two AA lithium batteries"),
+    ],
+)
+def test_a_category_links_in_the_other_number(accepted, link, term, text):
+    accepted(term, url="https://s.example/own")
+    assert targets(link(f"Pack {text}.")) == ["https://s.example/own"]
+
+
+def test_both_numbers_are_one_term_to_the_rules_and_the_counter(accepted, link, rules, client):
+    accepted("Beanies", url="https://s.example/own")
+    rules(count_clicks=True)
+    linked = link("Pack a beanie. Beanies are warm.")
+    (address,) = targets(linked)
+    client.get(address[address.index("/go/") :])
+    assert TermClicks.objects.get().key == "beanies"
+    assert link(linked.json()["html"]).json()["links"] == []
+
+
+def test_a_word_on_the_block_list_is_not_linked_as_another_terms_singular(project, accepted, link):
+    accepted("Skis", url="https://s.example/skis")
+    blocking.block(project, ["ski"])
+    assert [each["text"] for each in link("A ski, or two skis.").json()["links"]] == ["skis"]
+
+
+@pytest.mark.parametrize(
+    ("agent", "counted"),
+    [
+        ("Mozilla/5.0 (compatible; Googlebot/2.1; +http://www.google.com/bot.html)", False),
+        ("Slackbot-LinkExpanding 1.0", False),
+        ("facebookexternalhit/1.1", False),
+        ("Mozilla/5.0 (Linux; Android 11; CUBOT X50) Chrome/120.0 Mobile Safari/537.36", True),
+    ],
+)
+def test_a_crawler_is_redirected_but_not_counted(project, client, agent, counted):
+    token = "a" * 20
+    LinkTarget.objects.create(token=token, project=project, key="saw", url="https://s.example/")
+    assert client.get(f"/go/{token}/", HTTP_USER_AGENT=agent).status_code == 302
+    assert TermClicks.objects.exists() == counted
+
+
+def test_the_first_mention_rule_holds_when_both_numbers_are_in_the_dictionary(accepted, link):
+    for text in ("Beanies", "beanie"):
+        accepted(text, url="https://s.example/own")
+    assert len(targets(link("Pack a beanie. Beanies are warm."))) == 1

@@ -88,3 +88,68 @@ def test_the_context_picks_among_a_texts_types():
 )
 def test_a_part_of_an_address_or_a_compound_is_not_a_whole_word(text):
     assert sure(text) == []
+
+
+SHOP = Lexicon(
+    (key, Sense(*sense))
+    for key, *sense in [
+        *((key, "PC") for key in ("beanies", "skis", "snowboards", "snowboard boots", "tvs")),
+        *((key, "PC") for key in ("glasses", "shorts", "jeans", "overalls", "bindings", "kids")),
+        *((key, "PC") for key in ("jacket", "pocket knife", "wood", "van", "skateboard")),
+        *((key, "BN") for key in ("burton", "timberland", "vans", "skechers")),
+        ("airpods", "PL"),
+        ("zips", "PF"),
+    ]
+)
+
+
+def sure_in_shop(text, **rules):
+    mentions = find_mentions(text, SHOP, **rules)
+    return [text[m.parts[0].start : m.parts[-1].end] for m in mentions if not m.doubt]
+
+
+@pytest.mark.parametrize(
+    ("text", "mentions"),
+    [
+        ("Pack a beanie.", ["beanie"]),
+        ("A warm wool beanie keeps the wind out.", ["beanie"]),
+        ("Bring your own snowboard, beanie and jackets.", ["snowboard", "beanie", "jackets"]),
+        ("Tom's left ski came off.", ["ski"]),
+        ("This snowboard flexes well.", ["snowboard"]),
+        ("The best TV for films", ["TV"]),
+        ("I ride a Burton snowboard", ["Burton snowboard"]),
+        ("My snowboard boot is wet.", ["snowboard boot"]),
+        ("Jackets and pocket knives sell well.", ["Jackets", "pocket knives"]),
+    ],
+)
+def test_a_category_is_a_mention_in_either_number(text, mentions):
+    assert sure_in_shop(text) == mentions
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Look at the sky, and at the skies.",
+        "Buy a glass, or a short.",
+        "We bought it for Jean, a kid, in the woods.",
+        "It is cheap overall.",
+        "They signed a binding contract.",
+        "We ski in March, and learn to snowboard.",
+        "The teenagers snowboard in winter.",
+        "She skis, and Tom skateboards every day.",
+        "Book a ski pass at the ski resort, by the ski slopes.",
+        "His Timberlands, a Skecher, an AirPod and a zip",
+    ],
+)
+def test_the_other_number_is_no_mention_where_it_means_something_else(text):
+    assert sure_in_shop(text) == []
+
+
+def test_a_name_keeps_its_meaning_beside_a_category_in_the_other_number():
+    (mention,) = find_mentions("I bought Vans.", SHOP)
+    assert mention.parts[0].sense.type == "BN"
+
+
+def test_blocking_a_category_blocks_both_numbers():
+    assert sure_in_shop("a beanie, two beanies", blocked=frozenset({"beanies"})) == []
+    assert sure_in_shop("a ski, two skis", blocked=frozenset({"ski"})) == ["skis"]

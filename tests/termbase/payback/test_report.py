@@ -7,9 +7,9 @@ from annotation.formats.sources import Source
 from annotation.models import Annotation
 from foundation.errors import Refused
 from termbase.costs import record_cost
-from termbase.models import Term
+from termbase.models import Term, TermClicks
 from termbase.payback import report
-from termbase.payback.clicks import read_clicks, read_day
+from termbase.payback.clicks import read_clicks, read_day, store_clicks
 from tests.factories import add_title
 
 MONDAY = date(2026, 3, 2)
@@ -105,3 +105,27 @@ def test_one_clear_date_settles_the_order_for_its_file(dates):
     table = "term,week,clicks\n" + "".join(f"drill,{each},1\n" for each in dates)
     weeks = [week for _, week in read_clicks(Source("clicks.csv", table.encode()))]
     assert weeks == [date(2026, 2, 16), MONDAY]
+
+
+def store(project, table):
+    store_clicks(project, read_clicks(Source("clicks.csv", table.encode())))
+    return TermClicks.objects.filter(key="drill").values_list("imported", flat=True).first()
+
+
+def test_a_week_that_two_monthly_logs_share_keeps_the_days_of_both(project):
+    march = "term,date,clicks\ndrill,2026-03-30,10\ndrill,2026-03-31,20"
+    april = "term,date,clicks\ndrill,2026-04-01,5"
+    assert [store(project, log) for log in (march, april, march, april)] == [30, 35, 35, 35]
+
+
+def test_a_weeks_figure_replaces_its_days_and_is_not_added_to_them(project):
+    day = "term,date,clicks\ndrill,2026-03-31,20"
+    assert store(project, day) == 20
+    assert store(project, "term,week,clicks\ndrill,2026-04-05,15") == 15
+    assert store(project, "term,week,clicks\ndrill,2026-03-30,90") == 90
+    assert store(project, day) == 90
+
+
+def test_clicks_on_a_category_in_the_other_number_count_for_it(batch, project):
+    store(project, f"term,week,clicks\ntable saws,{MONDAY},50")
+    assert batch()["added_clicks"] == 450
