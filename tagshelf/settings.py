@@ -21,6 +21,9 @@ DEBUG = env.bool("TAGSHELF_DEBUG", False)
 # Where the team reaches tagshelf, and where crowd workers and readers of links do.
 SITE_URL = env.str("TAGSHELF_URL", "http://127.0.0.1:8000").rstrip("/")
 PUBLIC_URL = env.str("TAGSHELF_PUBLIC_URL", SITE_URL).rstrip("/")
+for _url in (SITE_URL, PUBLIC_URL):
+    if not _url.startswith(("http://", "https://")) or urlsplit(_url).path:
+        raise ValueError(f"“{_url}” must be an address like https://tagshelf.example.com")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += [urlsplit(url).hostname or "" for url in (SITE_URL, PUBLIC_URL)]
 CSRF_TRUSTED_ORIGINS = [SITE_URL, PUBLIC_URL]
@@ -30,7 +33,6 @@ if SITE_URL.startswith("https:"):
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -92,6 +94,8 @@ AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = AXES_ENABLE_ADMIN = False
 # These ask for counting by address, and for a middleware whose work accounts.signin does.
 SILENCED_SYSTEM_CHECKS = ["axes.W002", "axes.W006"]
+# These ask to force HTTPS on the host names below ours, which are not ours to decide about.
+SILENCED_SYSTEM_CHECKS += ["security.W005", "security.W021"]
 
 OIDC_ISSUER = env.str("TAGSHELF_OIDC_ISSUER", "")
 OIDC_CLIENT_ID = env.str("TAGSHELF_OIDC_CLIENT_ID", "")
@@ -130,6 +134,8 @@ DATABASES: dict[str, dict[str, Any]] = {
     if env.str("DATABASE_URL", "")
     else {"ENGINE": "django.db.backends.sqlite3", "NAME": HOME / "tagshelf.sqlite3"}
 }
+if "ENGINE" not in DATABASES["default"]:
+    raise ValueError("DATABASE_URL must be like postgres://USER:PASSWORD@HOST/NAME")
 DATABASES["default"] |= {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
@@ -221,7 +227,7 @@ LOGGING = {
             "formatter": env.str("TAGSHELF_LOG_FORMAT", "text"),
         }
     },
-    "root": {"handlers": ["stderr"], "level": env.str("TAGSHELF_LOG_LEVEL", "WARNING")},
+    "root": {"handlers": ["stderr"], "level": env.str("TAGSHELF_LOG_LEVEL", "WARNING").upper()},
     "loggers": {
         "django": {"handlers": []},
         "django.request": {"level": "ERROR"},  # a refusal is answered, not logged

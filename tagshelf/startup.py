@@ -7,13 +7,17 @@ from contextlib import contextmanager
 
 import django
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 
 from foundation.errors import Refused
 
 
 def load_django() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "tagshelf.settings")
-    django.setup()
+    try:
+        django.setup()
+    except (ValueError, ImproperlyConfigured) as error:
+        raise Refused(f"A setting in the environment is wrong: {error}.") from error
 
 
 def open_database() -> None:

@@ -4,6 +4,8 @@ import secrets
 import subprocess
 import sys
 
+import pytest
+
 from foundation.logs import HideSecrets, JSONLines
 from tests.factories import add_title
 
@@ -51,6 +53,25 @@ def test_the_documented_production_set_up_passes_the_deployment_check(tmp_path):
     check = [sys.executable, "manage.py", "check", "--deploy", "--fail-level", "WARNING"]
     done = subprocess.run(check, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", ["TAGSHELF_URL", "TAGSHELF_TIME_ZONE"])
+def test_a_wrong_setting_is_told_in_one_sentence(tmp_path, name):
+    env = {"TAGSHELF_HOME": str(tmp_path), name: "shelf.example"}
+    command = [sys.executable, "-m", "tagshelf", "signin", "ada"]
+    [line] = subprocess.run(command, env=env, capture_output=True, text=True).stderr.splitlines()
+    assert "shelf.example" in line
+
+
+def test_https_is_not_forced_on_other_host_names(tmp_path):
+    env = {"TAGSHELF_HOME": str(tmp_path), "TAGSHELF_URL": "https://example.com"}
+    program = (
+        "import tagshelf.wsgi, django.test;"
+        "client = django.test.Client(SERVER_NAME='example.com');"
+        "print(client.get('/healthz', secure=True)['Strict-Transport-Security'])"
+    )
+    header = subprocess.check_output([sys.executable, "-c", program], env=env, text=True)
+    assert header.strip() == "max-age=31536000"
 
 
 def test_the_web_process_loads_no_model_library(tmp_path):
