@@ -11,7 +11,6 @@ workers are drawn from all of those, by how much they worked, and annotators fro
 import argparse
 import csv
 import json
-import os
 import random
 import tempfile
 from collections import Counter, defaultdict
@@ -22,6 +21,7 @@ from annotation.formats.sources import Source
 from annotation.formats.titles import read_titles
 from annotation.labels import span_value, spans_of
 from annotation.spans import Span, Title
+from benchmarks.servers import open_scratch_database
 from crowd.quality.simulation import Profile
 from learning.scoring import score_spans
 from termbase.matcher import fold
@@ -146,11 +146,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as home:
-        os.environ["TAGSHELF_HOME"] = home
-
-        from tagshelf.startup import open_database
-
-        open_database()
+        open_scratch_database(home)
         simulate(args.data, args.seed)
 
 

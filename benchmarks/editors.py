@@ -25,6 +25,7 @@ from annotation.formats import webpt
 from annotation.formats.titles import read_titles
 from annotation.labels import Value
 from annotation.trees import Node, Tree
+from benchmarks.servers import open_scratch_database
 from learning import values
 from learning.scoring import Counts
 
@@ -88,10 +89,8 @@ def page_cases(folder: Path, model_folder: Path | None, half: int) -> list[Case]
 def browser_and_site() -> Iterator[tuple[Browser, str]]:
     """The web server alone, on an empty database: no job may replace the pre-labels."""
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        os.environ.update(TAGSHELF_HOME=home, DATABASE_URL="", DJANGO_ALLOW_ASYNC_UNSAFE="1")
-        from tagshelf.startup import open_database
-
-        open_database()
+        os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "1"
+        open_scratch_database(home)
         from django.core.servers.basehttp import ThreadedWSGIServer
         from django.core.wsgi import get_wsgi_application
         from django.test.testcases import QuietWSGIRequestHandler

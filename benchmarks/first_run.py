@@ -11,12 +11,12 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.servers import Tagshelf
+from benchmarks.servers import EMBEDDED, Tagshelf
 
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        server = Tagshelf(Path(folder), python=sys.argv[1] if sys.argv[1:] else sys.executable)
+        server = Tagshelf(Path(folder), EMBEDDED, sys.argv[1] if sys.argv[1:] else sys.executable)
         began = time.perf_counter()
         print(f"First page: {server.start(command='demo'):.0f} s")
         try:

@@ -9,7 +9,6 @@ through Django's test client, so the time includes the database and leaves out t
 
 import argparse
 import json
-import os
 import random
 import statistics
 import tempfile
@@ -20,7 +19,7 @@ from uuid import uuid4
 
 from annotation.formats import webpt
 from annotation.formats.titles import read_titles
-from tagshelf.startup import open_database
+from benchmarks.servers import first_words, open_scratch_database
 
 PEOPLE = 5
 LISTS = [
@@ -59,10 +58,8 @@ SLOWEST = 8
 
 
 def label_of(text, first="BN"):
-    spans, start = [], 0
-    for word, code in zip(text.split(" "), (first, "PL", "PF"), strict=False):
-        spans += [{"start": start, "end": start + len(word), "label": code}] if word else []
-        start += len(word) + 1
+    spans = first_words(text)
+    spans[0]["label"] = first
     return {"spans": spans}
 
 
@@ -180,6 +177,8 @@ def milliseconds(send, url, **options):
     while len(times) < 3 or (len(times) < 16 and sum(times) < 0.15):
         start = time.process_time()
         response = send(url, **options)
+        if response.status_code >= 500:
+            raise SystemExit(f"{url} answered {response.status_code}.")
         if response.status_code != 200 or response.streaming:
             return None
         times.append(time.process_time() - start)
@@ -199,8 +198,7 @@ def next_item(client, rounds=200):
 
 
 def measure(data, kind, count, home):
-    os.environ.update(TAGSHELF_HOME=str(home), DATABASE_URL="")
-    open_database()
+    open_scratch_database(home)
 
     from django.contrib.auth.models import User
     from django.db import transaction
@@ -223,6 +221,10 @@ def measure(data, kind, count, home):
     print(f"{len(ranked)} screens and endpoints: median {ranked[len(ranked) // 2][0]:.1f} ms")
     for ms, url in ranked[:SLOWEST]:
         print(f"{ms:8.1f} ms  {url}")
+    if kind == "titles":
+        choice = {"data": {"filter": {"type": "BN"}}, "content_type": "application/json"}
+        ms = milliseconds(client.post, "/api/projects/1/deletions/preview/", **choice)
+        print(f"Counting a deletion by the commonest type: {ms:.0f} ms")
 
     worker = User.objects.order_by("pk")[1 if kind == "titles" else 0]
     Project.objects.get().memberships.get_or_create(user=worker, defaults={"role": "annotator"})

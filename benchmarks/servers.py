@@ -18,6 +18,17 @@ from typing import Any
 import httpx
 import psutil
 
+# A benchmark must not write into the installation that the shell's variables name.
+EMBEDDED = {"DATABASE_URL": "", "CELERY_BROKER_URL": "", "TAGSHELF_S3_BUCKET": ""}
+
+
+def open_scratch_database(home: Path | str) -> None:
+    """Point this process at an embedded installation in `home`."""
+    from tagshelf.startup import open_database
+
+    os.environ.update(EMBEDDED, TAGSHELF_HOME=str(home))
+    open_database()
+
 
 def first_words(text: str) -> list[dict[str, Any]]:
     """What stands in for the model and the annotator alike."""

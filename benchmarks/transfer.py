@@ -10,7 +10,6 @@ import argparse
 import json
 import os
 import random
-import re
 import statistics
 import subprocess
 import sys
@@ -20,6 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from annotation.formats.titles import read_titles
+from benchmarks.servers import EMBEDDED, first_words
 
 UNDO = """
 from tagshelf.startup import open_database
@@ -53,9 +53,7 @@ def rows(titles: list[str], size: int) -> Iterator[str]:
     rng = random.Random(0)
     for number in range(size):
         text = f"{titles[number % len(titles)]} #{number}"
-        words = zip(re.finditer(r"\S+", text), ("BN", "PL", "PI"), strict=False)
-        spans = [{"start": w.start(), "end": w.end(), "label": code} for w, code in words]
-        suggestion = {"spans": spans, "confidence": rng.random(), "model": "v1"}
+        suggestion = {"spans": first_words(text), "confidence": rng.random(), "model": "v1"}
         yield json.dumps({"text": text, "suggestion": suggestion}) + "\n"
 
 
@@ -75,7 +73,7 @@ def cost(home: Path, *arguments: str) -> tuple[float, float, float]:
 
 
 def environment(home: Path) -> dict[str, str]:
-    return os.environ | {"TAGSHELF_HOME": str(home), "DATABASE_URL": ""}
+    return os.environ | EMBEDDED | {"TAGSHELF_HOME": str(home)}
 
 
 def measure(titles: list[str], size: int, home: Path) -> None:
@@ -99,7 +97,7 @@ def measure(titles: list[str], size: int, home: Path) -> None:
         costs["import"] = tagshelf("import", str(home / "big.jsonl"), "--project", "Big")
         waits = sorted(1000 * float(line) for line in annotator.communicate()[0].split())
 
-    for name in ("jsonl", "label-studio"):
+    for name in ("jsonl", "label-studio", "xlsx"):
         costs[f"export {name}"] = tagshelf("export", "--project", "Big", "--format", name)
     costs["undo"] = cost(home, "-c", UNDO)
 
