@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -12,7 +13,7 @@ from foundation.errors import Refused
 from jobs.models import Job
 from jobs.registry import handler, on_finish
 from jobs.running import Run
-from termbase import editing, exchange, offers, products
+from termbase import editing, exchange, offers, products, purging
 from termbase.catalogue import pages
 from termbase.models import Term
 from termbase.payback import clicks, report
@@ -94,3 +95,8 @@ def import_clicks(run: Run) -> dict[str, Any]:
 def payback(run: Run) -> None:
     run.progress(0, "Comparing terms")
     report.store_measurement(project_of(run))
+
+
+@handler("termbase.purge", "Erase deleted projects' dictionaries", every=timedelta(minutes=10))
+def purge(run: Run) -> None:
+    purging.purge_abandoned()

@@ -13,11 +13,14 @@ from annotation.models import Item, Project
 from termbase.matcher import MAX_TERM_LENGTH
 from termbase.models.links import BatchCost
 
+TERMS_AT_ONCE = 500
+
 
 def delete_unless_shared(collector: Any, field: Any, dictionaries: Any, using: str) -> None:
-    """A dictionary goes with its project, but not from under the projects that share it."""
-    models.CASCADE(collector, field, dictionaries.filter(sharings=None), using)
-    models.SET_NULL(collector, field, dictionaries.exclude(sharings=None), using)
+    """A small dictionary goes with its project, unless it is shared. `purging` takes the others."""
+    for dictionary in dictionaries:
+        stays = dictionary.sharings.exists() or dictionary.terms.all()[TERMS_AT_ONCE:].exists()
+        (models.SET_NULL if stays else models.CASCADE)(collector, field, [dictionary], using)
 
 
 class Dictionary(models.Model):
