@@ -66,15 +66,19 @@ class HasSpan(Condition):
 
     def as_sqlite(self, compiler: Any, connection: Any, **extra: Any) -> Sql:
         value, *text = self.operands(compiler)
+        # Looking for the code in the raw JSON first spares most rows the parsing. That alone
+        # would also find a pre-label's runners-up.
+        mentioned, code = f"instr({value}, %s)", f'{self.code}"'
+        if not self.term:
+            among_spans = f"instr(json_extract({value}, '$.spans'), %s)"
+            return f"({mentioned} AND {among_spans})", (code, f'"label":"{code}')
         start, end, label = (
             f"json_extract(span.value, '$.{k}')" for k in ("start", "end", "label")
         )
         tests = {f"{label} = %s": self.code} if self.code else {}
-        if self.term:
-            tests[f"substr({text[0]}, {start} + 1, {end} - {start}) GLOB %s"] = _glob(self.term)
+        tests[f"substr({text[0]}, {start} + 1, {end} - {start}) GLOB %s"] = _glob(self.term)
         spans = f"SELECT 1 FROM json_each({value}, '$.spans') span WHERE {' AND '.join(tests)}"
-        # Looking for the code in the raw JSON first spares most rows the parsing.
-        return f"(instr({value}, %s) AND EXISTS({spans}))", (f'{self.code}"', *tests.values())
+        return f"({mentioned} AND EXISTS({spans}))", (code, *tests.values())
 
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Sql:
         value, *text = self.operands(compiler)
