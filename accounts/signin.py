@@ -38,8 +38,8 @@ def start_session(request: HttpRequest, user: User) -> None:
     auth.login(request, user, backend="django.contrib.auth.backends.ModelBackend")
 
 
-def next_url(request: HttpRequest) -> str:
+def next_url(request: HttpRequest, otherwise: str = settings.LOGIN_REDIRECT_URL) -> str:
     """Where the request asks to go afterwards, provided that it is on this site."""
     url = request.GET.get("next", "")
     local = url.startswith("/") and url_has_allowed_host_and_scheme(url, allowed_hosts=None)
-    return url if local and url.isprintable() else settings.LOGIN_REDIRECT_URL
+    return url if local and url.isprintable() else otherwise

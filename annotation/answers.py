@@ -146,7 +146,7 @@ def decide(
         )
         _store(annotation)
         statements.close_item(item, Item.State.DONE, annotation)
-        item.comments.filter(is_flag=True, resolved=False).update(resolved=True)
+        resolve_flags(item)
         item.assignments.filter(state=Assignment.State.LEASED, is_check=False).update(
             state=Assignment.State.RELEASED
         )
@@ -164,3 +164,7 @@ def flag(assignment: Assignment, text: str) -> None:
             is_flag=True,
             resolved=False,
         )
+
+
+def resolve_flags(item: Item) -> None:
+    item.comments.filter(is_flag=True, resolved=False).update(resolved=True)

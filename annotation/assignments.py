@@ -33,6 +33,9 @@ def take(
     reviewer or the crowd has asked for since then goes before them.
     """
     held = statements.leases(project.pk, user.pk)
+    _renew([a for a in held if a.pk in have])
+    if not count:
+        return []
     resumed: list[Assignment] = []
     if others := [a.pk for a in held if a.pk not in have]:
         leases = Assignment.objects.filter(pk__in=others).select_related("item").order_by("pk")
@@ -49,6 +52,13 @@ def take(
             break
         fresh.append(last)
     return _urgent_first(resumed + fresh)[:count]
+
+
+def _renew(leases: list[Assignment]) -> None:
+    """Keep for someone at work what their editor has loaded. Most answers need no write here."""
+    now = timezone.now()
+    if ending := [a.pk for a in leases if a.expires < now + LEASE / 2]:
+        Assignment.objects.filter(pk__in=ending, state=State.LEASED).update(expires=now + LEASE)
 
 
 def _urgent_first(leases: Iterable[Assignment]) -> list[Assignment]:

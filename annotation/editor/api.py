@@ -30,8 +30,6 @@ class EditorAPI(ProjectAPI):
         raise Http404("This item was not handed to you, or it has been removed.")
 
     def next_cards(self, asked: dict[str, Any]) -> list[cards.Card]:
-        if not asked["count"]:
-            return []
         taken = assignments.take(self.project, self.user, asked["count"], asked["have"])
         return [cards.of_assignment(self.project, assignment) for assignment in taken]
 
@@ -39,7 +37,7 @@ class EditorAPI(ProjectAPI):
 class Take(EditorAPI):
     @extend_schema(request=serializers.TakeSerializer, responses=serializers.NextCardsSerializer)
     def post(self, request: Request) -> Response:
-        """Take the next items from the queue. They are yours for 30 minutes."""
+        """Take the next items from the queue for 30 minutes, and keep those that you `have`."""
         asked = validated(serializers.TakeSerializer, request.data)
         return Response({"next": self.next_cards(asked)})
 

@@ -62,7 +62,7 @@ class TakeSerializer(serializers.Serializer):
         min_value=0, max_value=MOST_HELD, default=1, help_text="How many items to hand out."
     )
     have = serializers.ListField(
-        child=IdField(), max_length=100, default=list, help_text="Assignments not to send again."
+        child=IdField(), max_length=100, default=list, help_text="Assignments to keep, not resend."
     )
 
 

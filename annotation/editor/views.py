@@ -1,17 +1,16 @@
 """The editor's page: for annotators on the queue, and for a reviewer on one item."""
 
-from contextlib import suppress
 from typing import Any, cast
 
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
-from django.urls import NoReverseMatch, reverse
+from django.urls import reverse
 from django.utils import timezone
-from django.utils.http import url_has_allowed_host_and_scheme
 
-from annotation import assignments
+from accounts.signin import next_url
+from annotation import assignments, labels
 from annotation.access import project_page, show
 from annotation.answers import SUBMITTED
 from annotation.editor import cards
@@ -51,14 +50,12 @@ def edit_item(request: HttpRequest, project: Project, item_id: int) -> HttpRespo
             start = item.annotations.get(pk=int(wanted))
         except (ValueError, Annotation.DoesNotExist):
             raise Http404("This item has no such answer.") from None
-    after = request.GET.get("next", "")
-    if not url_has_allowed_host_and_scheme(after, allowed_hosts=None):
-        after = reverse("project", args=[project.pk])
+    prelabel = start.value if start else labels.overlay(item.suggestion, item.settled)
     review = {
-        "card": cards.of_item(project, item, start.value if start else item.suggestion)
+        "card": cards.of_item(project, item, prelabel)
         | {"reason": _starting_point(start), "draft": f"review:{item.pk}:{start and start.pk}"},
         "save": reverse("api-item-label", args=[project.pk, item.pk]),
-        "next": after,
+        "next": next_url(request, reverse("project", args=[project.pk])),
     }
     return _editor(request, project, {"review": review}, reviewing=True)
 
@@ -79,10 +76,9 @@ def _editor(
         "usage": reverse("api-term-usage", args=[project.pk]),
         "occurrences": reverse("api-occurrences", args=[project.pk]),
         "signin": settings.LOGIN_URL,
+        # The dictionary is a layer above this one, and known here by its endpoint's name alone.
+        "hint": reverse("termbase:api-hint", args=[project.pk]),
     }
-    # The dictionary is a layer above this one, and known here by the name of its endpoint alone.
-    with suppress(NoReverseMatch):
-        urls["hint"] = reverse("termbase:api-hint", args=[project.pk])
     config = {
         "kind": project.kind,
         # Ids start again in a new database, and the browser's drafts outlive that.

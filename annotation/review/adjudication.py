@@ -66,10 +66,6 @@ def pick(chosen: Annotation, reviewer: User, seen: int | None = None) -> Annotat
     return decision
 
 
-def resolve_flags(item: Item) -> int:
-    return item.comments.filter(is_flag=True, resolved=False).update(resolved=True)
-
-
 def send_back(answer: Annotation, reviewer: User, text: str) -> Comment:
     """Put the item first in its annotator's queue, starting from their answer.
 

@@ -6,6 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 
+from annotation import answers
 from annotation.access import ProjectAPI
 from annotation.browse.listing import rows_of
 from annotation.browse.serializers import ItemPageSerializer
@@ -80,7 +81,7 @@ class Resolve(ReviewerAPI):
     @extend_schema(request=None, responses={204: None})
     def post(self, request: Request, item_id: int) -> Response:
         """Resolve the item's flags, and leave its label as it is."""
-        adjudication.resolve_flags(self.item(item_id))
+        answers.resolve_flags(self.item(item_id))
         return Response(status=204)
 
 

@@ -21,9 +21,11 @@ export async function request(method, url, body, { keepalive = false } = {}) {
   } catch {
     throw new ApiError(0, { code: "offline", message: "The server cannot be reached." });
   }
+  if (response.status === 204) return null;
   const answer = await response.json().catch(() => null);
-  if (response.ok) return answer;
-  const error = answer?.error ?? { code: "failed", message: `The server answered ${response.status}.` };
+  if (response.ok && answer) return answer;
+  // Anything but JSON is from something in between, such as a proxy's sign-in page: no proof of saving.
+  const error = answer?.error ?? { code: "no_answer", message: `tagshelf did not answer (HTTP ${response.status}).` };
   if (error.code === "not_authenticated" || error.message.startsWith("CSRF")) {
     Object.assign(error, { code: "signed_out", message: "Your sign-in has expired. Sign in again." });
   }

@@ -196,3 +196,11 @@ def test_a_page_label_names_only_nodes_of_that_page(page_project, ana):
     with pytest.raises(Refused, match="no node 77"):
         answer(page_project, ana, {"nodes": [3, 77]})
     assert answer(page_project, ana, {"nodes": [4, 3]}).value["nodes"] == [3, 4]
+
+
+def test_what_an_editor_has_loaded_stays_with_someone_at_work(project, ana, ben, mug):
+    held = take(project, ana)
+    Assignment.objects.update(expires=timezone.now() - timedelta(seconds=1))
+    assert assignments.take(project, ana, count=0, have=[held.pk]) == []
+    assignments.release_expired()
+    assert take(project, ben) is None

@@ -61,9 +61,9 @@ def test_the_same_by_mouse(visit, page_project, ana):
     line(page, "Stove").click()
     line(page, "Boots").click(modifiers=["Shift"])
     assert marked(page) == ["Stove", "Good mood", "Boots"]
-    page.get_by_role("button", name="Siblings").click()
+    page.get_by_role("button", name="This list").click()
     assert marked(page) == ["Stove", "Good mood", "Boots", "Socks"]
-    page.get_by_role("button", name="Same path").click()
+    page.get_by_role("button", name="All like it").click()
     page.get_by_role("treeitem", name="Good mood").click()
     assert marked(page) == ["Tent", "Stove", "Boots", "Socks"]
     line(page, "Boots").drag_to(line(page, "Socks"))
@@ -110,3 +110,12 @@ def test_a_page_of_5000_nodes_keeps_only_what_is_near_in_the_document(visit, pag
     press(page, "a")
     expect_saved(page)
     assert item.annotations.get().value["nodes"] == [4322]
+
+
+def test_a_tables_cells_share_a_row_and_are_marked_one_by_one(visit, page_project, ana):
+    cells = [[2, 1, "td", "Tent"], [3, 1, "td", "For two"]]
+    add_page(page_project, [[0, None, "ROOT", ""], [1, 0, "tr", ""], *cells])
+    page = open_editor(visit, ana, page_project)
+    assert line(page, "Tent").bounding_box()["y"] == line(page, "For two").bounding_box()["y"]
+    line(page, "Tent").click()
+    assert marked(page) == ["Tent"]

@@ -131,3 +131,41 @@ def test_flagged_and_skipped_items_have_a_way_back(page, titles):
     page.get_by_role("button", name="Review your 5 skipped items").click()
     expect_item(page, titles[0])
     assert not Annotation.objects.exists()
+
+
+@pytest.mark.parametrize("status", [200, 404])
+def test_a_proxys_own_page_is_not_taken_for_the_servers_answer(page, titles, status):
+    page.route("**/answer/", lambda route: route.fulfill(status=status, body="<h1>Gateway</h1>"))
+    press(page, "4 a")
+    expect(page.locator("#trouble")).to_contain_text("will be sent (1 waiting)")
+    page.unroute_all(behavior="wait")
+    expect_saved(page)
+    assert stored(titles[0]) == ["Acme/BN"]
+
+
+def test_a_skip_by_mistake_loses_no_work(page, titles):
+    press(page, "4 s b")
+    expect_item(page, titles[0])
+    assert terms(page) == ["Acme/BN"]
+    press(page, "a")
+    expect_saved(page)
+    assert stored(titles[0]) == ["Acme/BN"]
+
+
+def test_an_item_that_is_gone_does_not_come_back(page, titles):
+    Assignment.objects.filter(item=titles[0]).delete()
+    press(page, "4 a")
+    expect(page.locator("#trouble")).to_contain_text("has been removed")
+    expect_item(page, titles[1])
+
+
+def test_work_on_one_item_keeps_its_lease(page, titles):
+    page.clock.install()
+    page.reload()
+    expect_item(page, titles[0])
+    Assignment.objects.update(expires=timezone.now())
+    page.clock.fast_forward("04:00")
+    press(page, "4")
+    with page.expect_response("**/take/"):
+        page.clock.fast_forward("02:00")
+    assert not Assignment.objects.filter(expires__lt=timezone.now()).exists()

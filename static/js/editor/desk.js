@@ -10,6 +10,9 @@ const byId = (id) => document.getElementById(id);
 
 export const draftName = (card) => card.draft ?? `draft:${card.item}`;
 
+/** Makes rows for a table of keys. A row's `change` turns one state into the next. */
+export const changeRows = (desk, group, repeats) => (keys, does, change) => ({ keys, does, group, repeats, change, run: () => desk.apply(change) });
+
 export class Desk {
   card = null;
 
@@ -95,8 +98,8 @@ export class Desk {
     this.#become(next);
   }
 
-  undo() {
-    this.#travel("past", "future", "Nothing to undo in this item.");
+  undo(otherwise = "Nothing to undo.") {
+    this.#travel("past", "future", otherwise);
   }
 
   redo() {

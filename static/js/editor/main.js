@@ -14,7 +14,7 @@ const desk = new Desk(new Store(config.store));
 const editor = (desk.editor = createEditor(config, desk));
 const flow = createFlow(config, desk);
 
-const undo = { keys: ["u", "Ctrl+z"], does: "Undo", group: "Decide", run: () => desk.undo() };
+const undo = { keys: ["u", "Ctrl+z"], does: "Undo", group: "Decide", run: () => desk.undo(flow.nothingToUndo) };
 const redo = { keys: ["Shift+u", "Ctrl+Shift+z", "Ctrl+y"], does: "Redo", group: "Decide", run: () => desk.redo() };
 const guide = { keys: ["g"], does: "Show or hide the guide", group: "Decide", run: () => showGuide(guidePanel.hidden, true) };
 const help = (desk.help = bindKeys([...editor.keys, ...flow.keys, undo, redo, guide]));

@@ -5,7 +5,8 @@ import { newKey } from "./store.js";
 const FIRST_RETRY_MS = 1000;
 const LAST_RETRY_MS = 15_000;
 
-const isRefusal = (error) => [400, 404, 409, 413].includes(error.status);
+// Some proxies answer 404 while the server restarts, so only tagshelf's own word counts.
+const isRefusal = ({ status, code }) => status === 413 || ([400, 404, 409].includes(status) && code !== "no_answer");
 
 export class Outbox {
   #running = false;

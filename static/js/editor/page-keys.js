@@ -1,18 +1,20 @@
 // The page editor's keys.
+import { changeRows } from "./desk.js";
 import * as tree from "./tree.js";
 
 const SCREENFUL = 10;
 
-/** The rows by name, and `all` of them. A row's `change` turns one state into the next. */
+/** The rows by name, and `all` of them. */
 export function pageKeys(desk, search) {
-  const row = (group, repeats) => (keys, does, change) => ({ keys, does, group, repeats, change, run: () => desk.apply(change) });
-  const [moving, marking, finding] = [row("Move", true), row("Mark", false), row("Find and fold", false)];
+  const moving = changeRows(desk, "Move", true);
+  const marking = changeRows(desk, "Mark", false);
+  const finding = changeRows(desk, "Find and fold", false);
   const named = {
     toggle: marking(["Space"], "Mark or unmark the selection", (state) => tree.toggle(state, tree.selection(state))),
     yes: marking(["y"], "Yes: mark, and go to the next doubtful line", (state) => tree.answer(state, true)),
     no: marking(["n"], "No: unmark, and go to the next doubtful line", (state) => tree.answer(state, false)),
-    siblings: marking(["l"], "Mark or unmark all siblings", (state) => tree.toggle(state, tree.siblings(state))),
-    path: marking(["p"], "Mark or unmark all on the same path", (state) => tree.toggle(state, tree.samePath(state))),
+    siblings: marking(["l"], "Mark or unmark this list (all siblings)", (state) => tree.toggle(state, tree.siblings(state))),
+    path: marking(["p"], "Mark or unmark all like it (same tag path)", (state) => tree.toggle(state, tree.samePath(state))),
     clear: marking(["x"], "Clear all marks", tree.clear),
     offTopic: marking(["o"], "Not about the interest", tree.switchTopic),
     doubtful: moving(["d"], "Next doubtful line", (state) => tree.nextDoubtful(state, 1)),

@@ -7,20 +7,26 @@ import * as tree from "./tree.js";
 
 const INLINE = new Set(["text", "span", "strong", "small", "label", "time", "a", "em", "i", "b"]);
 const LONGEST_PARAGRAPH = 30;
+const MOST_COLUMNS = 8;
 
-/** Lines that run on in one paragraph, as in `<li><b>Tent</b> for two</li>`, share a row. A run of one tag is a list. */
+/** Only a row of plain cells: tables that lay out a whole page read better one line below another. */
+const isCell = ({ parent }) => parent?.tag === "tr" && parent.children.length <= MOST_COLUMNS && parent.children.every((cell) => !cell.children.length);
+
+/** Lines that run on in one paragraph, as in `<li><b>Tent</b> for two</li>`, share a row, as do a table's cells. A run of one tag is a list. */
 function paragraphs(stops) {
   const rows = [];
   for (const node of stops) {
     const last = rows.at(-1)?.at(-1);
-    const runsOn = last?.isLine && node.isLine && last.parent === node.parent && last.tag !== node.tag && INLINE.has(node.tag) && (INLINE.has(last.tag) || last.tag === "br");
-    if (runsOn && rows.at(-1).length < LONGEST_PARAGRAPH) rows.at(-1).push(node);
+    const isBeside = last?.isLine && node.isLine && last.parent === node.parent;
+    const runsOn = isBeside && last.tag !== node.tag && INLINE.has(node.tag) && (INLINE.has(last.tag) || last.tag === "br");
+    if ((runsOn || (isBeside && isCell(node))) && rows.at(-1).length < LONGEST_PARAGRAPH) rows.at(-1).push(node);
     else rows.push([node]);
   }
   return rows;
 }
 
 function kindOf(node) {
+  if (isCell(node)) return "cells";
   const opens = node.position === 1 && node.parent;
   if (/^h[1-6]$/.test(node.tag) || (INLINE.has(node.tag) && /^h[1-6]$/.test(node.parent?.tag))) return "title-row";
   if (node.tag === "li" || (opens && node.parent.tag === "li")) return "bullet";
@@ -59,7 +65,7 @@ export function createViews(sight) {
   function drawParagraph(nodes) {
     const [first] = nodes;
     if (!first.isLine) return el("p", { class: "spaced" }, el("span", { class: "fold", "data-place": first.place }, foldNote(first)));
-    const line = (node) => el("span", { class: node.tag === "strong" ? "line strong" : "line", "data-place": node.place }, node.text || `Empty ${node.tag}`, score(node));
+    const line = (node) => el("span", { class: ["strong", "th"].includes(node.tag) ? "line strong" : "line", "data-place": node.place }, node.text || `Empty ${node.tag}`, score(node));
     return el("p", { class: kindOf(first), dir: "auto" }, nodes.flatMap((node) => [line(node), " "]));
   }
 

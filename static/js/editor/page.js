@@ -98,9 +98,9 @@ export function createEditor(config, desk) {
     stage,
     keys: keys.all,
     parts: [
-      el("div", { class: "row between" },
+      el("div", { class: "row between page-tools" },
         el("div", { class: "row tools", role: "group", "aria-label": "Mark" },
-          tool(keys.toggle, "Mark"), tool(keys.siblings, "Siblings", siblingCount), tool(keys.path, "Same path", pathCount), tool(keys.fold, "Fold"), tool(keys.clear, "Clear"), offTopic),
+          tool(keys.toggle, "Mark"), tool(keys.siblings, "This list", siblingCount), tool(keys.path, "All like it", pathCount), tool(keys.fold, "Fold"), tool(keys.clear, "Clear"), offTopic),
         el("div", { class: "row" }, matchTools, field)),
       stage,
       el("div", { class: "row between small" },

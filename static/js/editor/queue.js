@@ -9,6 +9,7 @@ import { drawBatch, drawRecent } from "./recent.js";
 
 const RECENT = 10;
 const POLL_MS = 10_000;
+const RENEW_MS = 5 * 60_000;
 
 export function createFlow(config, desk) {
   const { store } = desk;
@@ -33,6 +34,11 @@ export function createFlow(config, desk) {
     const assignments = ahead.slice(1).map(({ id }) => id);
     if (assignments.length) request("POST", `${base}leave/`, { assignments }, { keepalive: true }).catch(() => {});
   });
+
+  // One long page can outlast a lease. A failure here shows with the next decision.
+  const renewLeases = () => request("POST", `${base}take/`, { ...wanted(), count: 0 }).catch(() => {});
+  setInterval(() => desk.card && performance.now() - desk.lastAction < RENEW_MS && renewLeases(), RENEW_MS);
+  addEventListener("pageshow", ({ persisted }) => persisted && renewLeases());
 
   function wanted() {
     const have = [...ahead, ...outbox.entries].map((each) => each.id).slice(0, 100);
@@ -89,12 +95,12 @@ export function createFlow(config, desk) {
     try {
       return await request("GET", `${base}${id}/`);
     } catch (error) {
-      if (error.status === 404) return null;
+      if (error.code === "not_found") return null;
       throw error;
     }
   }
 
-  /** The work comes back as a draft, and on screen if its card is still at hand. */
+  /** The work comes back as a draft, and on screen if its card is at hand and its item still exists. */
   function refused({ id, item, action, body }, error) {
     complaint = `Not saved. ${error.message}`;
     if (action !== "answer") return;
@@ -103,6 +109,7 @@ export function createFlow(config, desk) {
     if (!card) return;
     recent = recent.filter((each) => each !== card);
     counts.today -= 1;
+    if (error.code === "not_found") return;
     ahead.unshift(Object.assign(card, { answer: null, work: null }));
     visiting = null;
   }
@@ -138,7 +145,7 @@ export function createFlow(config, desk) {
 
   function leave(card) {
     store.remove(draftName(card));
-    card.work = null;
+    if (card.answer) card.work = null; // a skip may be a slip of the finger, so its work waits for Back
     ahead = ahead.filter(({ item }) => item !== card.item);
     visiting = desk.card = null;
     draw();
@@ -228,6 +235,7 @@ export function createFlow(config, desk) {
   return {
     keys,
     buttons: [keyButton(keys[0], { class: "primary" }), keyButton(keys[1]), keyButton(keys[2])],
+    nothingToUndo: "Nothing to undo here. Back (B) opens the item before.",
     tools: [keyButton(keys[3], { class: "quiet small" }, "Back")],
     start() {
       if (outbox.entries.length) desk.status("Saving");

@@ -42,5 +42,5 @@ export function drawBatch({ today, inSight }, inHand, dry) {
   const bar = document.getElementById("batch");
   bar.hidden = !size;
   Object.assign(bar.firstChild, { max: size || 1, value: done });
-  bar.lastChild.textContent = `${done} of ${size} in this batch${before ? ` · ${today} today` : ""}`;
+  bar.lastChild.replaceChildren(`${done} of ${size}`, el("span", { class: "roomy" }, ` in this batch${before ? ` · ${today} today` : ""}`));
 }

@@ -34,7 +34,7 @@ export function createFlow({ review, urls }, desk) {
 
   const keys = [
     { keys: ["a", "Enter"], does: "Save as the label", group: "Decide", run: save },
-    { keys: ["s"], does: "Leave without saving", group: "Decide", run: leave },
+    { keys: ["s"], does: "Leave without saving", group: "Decide", run: () => (!desk.isEdited || confirm("Leave, and lose your changes?")) && leave() },
   ];
   return {
     keys,

@@ -1,14 +1,17 @@
 // The title editor's keys.
+import { changeRows } from "./desk.js";
 import * as edit from "./spans.js";
 
 const TYPE_KEYS = "1234567890";
 const CALL_KEYS = "qwerty";
 
-/** The rows by name, and `all` of them. A row's `change` turns one state into the next. */
+/** The rows by name, and `all` of them. */
 export function titleKeys(types, desk, applyToAll) {
-  const row = (group, repeats) => (keys, does, change) => ({ keys, does, group, repeats, change, run: () => desk.apply(change) });
-  const [selecting, labelling, changing] = [row("Select", true), row("Label", false), row("Change", false)];
-  const nudging = row("Change", true);
+  const selecting = changeRows(desk, "Select", true);
+  const labelling = changeRows(desk, "Label", false);
+  const changing = changeRows(desk, "Change", false);
+  const nudging = changeRows(desk, "Change", true);
+  const calling = changeRows(desk, "Close calls", false);
   // In a title that runs from right to left, the next word is on the left.
   const rightward = () => (desk.editor?.stage.firstChild.matches(":dir(rtl)") ? -1 : 1);
 
@@ -47,10 +50,7 @@ export function titleKeys(types, desk, applyToAll) {
     letters: changing(["c"], "Cut inside a word: select by letter", edit.switchLetters),
     clear: changing(["x"], "Clear all terms", edit.clear),
     applyToAll: { keys: ["v"], does: "Apply to all: review the term in other titles", group: "Change", run: applyToAll },
-    calls: [...CALL_KEYS].map((key, index) => ({
-      ...changing([key], `Take or drop close call ${index + 1}`, (state) => edit.toggleCall(state, index)),
-      group: "Close calls",
-    })),
+    calls: [...CALL_KEYS].map((key, index) => calling([key], `Take or drop close call ${index + 1}`, (state) => edit.toggleCall(state, index))),
   };
   return { ...named, all: Object.values(named).flat().filter(Boolean) };
 }

@@ -17,7 +17,7 @@ export function createEditor(config, desk) {
   const hints = createHints(config);
   const calls = el("div", { class: "calls" });
   const callsBox = el("div", { class: "calls-box", role: "group", "aria-label": "Close calls" },
-    el("p", { class: "small muted" }, "Close calls: one key takes or drops each"), calls);
+    el("p", { class: "small muted" }, "Close calls, which the model also considered"), calls);
   const palette = keys.types.map((row) =>
     keyButton(row, { class: `quiet small type-${row.code}` }, chip(row.code), el("span", {}, capital(names[row.code]))));
   const tool = (row, ...words) => keyButton(row, { class: "quiet small", "aria-label": row.does }, ...words);

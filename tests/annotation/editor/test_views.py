@@ -7,6 +7,7 @@ from annotation import answers, assignments
 from tests.factories import add_title, spans
 
 MUG = "Acme Mug"
+SHARED_SCRIPTS = ("api", "controls", "dom", "forms", "keys", "live", "theme")
 
 
 def test_the_editor_holds_the_guidelines_and_the_definitions(project, as_user, ana):
@@ -45,5 +46,11 @@ def test_a_reviewer_starts_only_from_an_answer_to_that_item(project, as_user, ru
 
 def test_all_of_the_editors_javascript_is_under_100_kb():
     folder = Path(__file__).parents[3] / "static" / "js"
-    base = [folder / f"{name}.js" for name in ("api", "dom", "forms", "keys", "live", "theme")]
+    base = [folder / f"{name}.js" for name in SHARED_SCRIPTS]
     assert sum(file.stat().st_size for file in [*base, *folder.glob("editor/*.js")]) < 100_000
+
+
+def test_a_reviewer_starts_from_what_was_applied_to_all(project, as_user, rui):
+    mug = add_title(project, MUG, suggestion=spans(MUG, PC="Mug"), settled=spans(MUG, BN="Acme"))
+    page = as_user(rui).get(reverse("edit-item", args=[project.pk, mug.pk]))
+    assert page.context["config"]["review"]["card"]["prelabel"] == spans(MUG, BN="Acme", PC="Mug")
