@@ -24,7 +24,8 @@ export function toast(message) {
 /** Fetch this page again, and swap in the regions (elements with an id) that have changed. */
 export async function refresh(regions) {
   const response = await fetch(location.href).catch(() => null);
-  if (!response?.ok || response.redirected) return;
+  if (!response) return toast("The server cannot be reached, so this page may be out of date.");
+  if (!response.ok || response.redirected) return;
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   for (const region of regions) {
     const fresh = page.getElementById(region.id);

@@ -49,6 +49,7 @@ document.addEventListener("submit", async (event) => {
   event.preventDefault();
   if (form.ariaBusy === "true" || (question && !confirm(question))) return;
   form.ariaBusy = "true";
+  for (const button of form.elements) button.classList.toggle("pressed", button === event.submitter);
   form.querySelector("[data-error]")?.remove();
   for (const input of form.elements) input.removeAttribute("aria-invalid");
   try {
@@ -73,15 +74,4 @@ addEventListener("pageshow", () => {
   for (const form of document.forms) form.ariaBusy = null;
   if (sessionStorage.toast) toast(sessionStorage.toast);
   sessionStorage.removeItem("toast");
-});
-
-document.addEventListener("click", async ({ target }) => {
-  const { opens, copies } = target.closest("[data-opens], [data-copies]")?.dataset ?? {};
-  if (opens) document.getElementById(opens).showModal();
-  if (target.closest("[data-closes]")) target.closest("dialog").close();
-  if (copies) {
-    // Browsers have no clipboard on plain HTTP, except on this machine.
-    if (navigator.clipboard) await navigator.clipboard.writeText(copies).then(() => toast("Copied."));
-    else prompt("Copy this:", copies);
-  }
 });

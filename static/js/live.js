@@ -12,4 +12,3 @@ async function watch() {
 }
 
 watch();
-document.querySelector(".sidenav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

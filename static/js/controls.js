@@ -1,0 +1,16 @@
+// Controls that need no server: data-opens="a dialog's id", data-closes, data-copies="text", and the menu.
+import { toast } from "./dom.js";
+
+document.addEventListener("click", async ({ target }) => {
+  const { opens, copies } = target.closest("[data-opens], [data-copies]")?.dataset ?? {};
+  if (opens) document.getElementById(opens).showModal();
+  if (target.closest("[data-closes]")) target.closest("dialog").close();
+  if (copies) {
+    // Browsers have no clipboard on plain HTTP, except on this machine.
+    if (navigator.clipboard) await navigator.clipboard.writeText(copies).then(() => toast("Copied."));
+    else prompt("Copy this:", copies);
+  }
+});
+
+// On a phone the menu is one row that scrolls.
+document.querySelector(".sidenav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
