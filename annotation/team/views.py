@@ -21,13 +21,14 @@ from foundation.pages import paged
 def team(request: HttpRequest, project: Project) -> HttpResponse:
     assert isinstance(request.user, User)
     in_care = members.in_the_care_of(request.user).filter(memberships__project=project)
+    others = members.known_to(request.user).exclude(memberships__project=project)
     return show(
         request,
         project,
         "annotation/team/members.html",
         page=paged(request, members.members_of(project)),
         in_care=set(in_care.values_list("pk", flat=True)),
-        colleagues=members.known_to(request.user).exclude(memberships__project=project),
+        colleagues=others.filter(is_superuser=False),  # a superuser is an admin here already
         invitations=invitations.valid().filter(project=project),
         roles=Role.choices,
     )

@@ -10,7 +10,7 @@ const LONGEST_PARAGRAPH = 30;
 const MOST_COLUMNS = 8;
 
 /** Only a row of plain cells: tables that lay out a whole page read better one line below another. */
-const isCell = ({ parent }) => parent?.tag === "tr" && parent.children.length <= MOST_COLUMNS && parent.children.every((cell) => !cell.children.length);
+const isCell = ({ parent }) => ["tr", "thead"].includes(parent?.tag) && parent.children.length <= MOST_COLUMNS && parent.children.every((cell) => !cell.children.length);
 
 /** Lines that run on in one paragraph, as in `<li><b>Tent</b> for two</li>`, share a row, as do a table's cells. A run of one tag is a list. */
 function paragraphs(stops) {
