@@ -44,6 +44,7 @@ _LABEL_STUDIO = "Label Studio CSV"
 # Beside other columns these words may head anything. Alone, they head the titles.
 _LONE_HEADERS = {"product", "products", "item", "items", "description", "names", "producttitles"}
 _MOST_HEADING_ROWS = 3
+_TOTALS = {"total", "totals", "grandtotal", "sum", "summe", "gesamt"}
 # What a spreadsheet makes of a barcode. Its last digits are lost, so different ids look equal.
 _ROUNDED_ID = re.compile(r"\d[.,]\d{1,5}E\+\d\d")
 
@@ -164,6 +165,7 @@ def _rows(
     spans_column = find_column(header, ["spans"])
     covers_column = find_column(header, ["covers"])
     has_labels = _has_labels(reading)
+    clicks = 0
     for line, cells in rows:
         try:
             check_width(cells, header)
@@ -176,6 +178,10 @@ def _rows(
             text = fields.get("title", "")
             # Offsets count the spaces around a title.
             row = columns.title_row(line, text if has_labels else text.strip(), fields)
+            if clicks and row.quantity == clicks and key(row.text or row.source_id) in _TOTALS:
+                reading.notes["Rows that total the clicks above them, passed over"] += 1
+                continue
+            clicks += row.quantity or 0
             if reading.format == _LABEL_STUDIO:
                 values = [parse(cell) if cell.startswith('[{"') else cell for cell in cells]
                 label_studio.read_flat_row(row, dict(zip(header, values, strict=True)))

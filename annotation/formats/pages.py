@@ -23,6 +23,9 @@ _WEBPT_INDEX = re.compile(r"(?i)file[ _-]?id.*concept")
 _TREE_KEYS = re.compile(r'"nodes"\s*:\s*\[\s*\{[^{}]*"tag"\s*:')
 _HTML_KEY = re.compile(r'"html"\s*:')
 _TITLE_KEY = re.compile(r'(?i)"(?:title|name|spans)"\s*:')
+_HEAD_BYTES = 200_000
+_OWN_URLS = "//link[@rel='canonical']/@href | //meta[@property='og:url']/@content"
+_URL = re.compile(r"https?://[\w.-]+(?::\d{1,5})?(?:[/?][!-~]{0,1500})?", re.ASCII)
 _WEBPT_SPLIT = re.compile(r"split-\d+\.json")
 
 
@@ -81,9 +84,18 @@ def html_page(
         document.nodes,
         document.locators,
         html,
-        checked_text(url, "URL", limits.MAX_URL_CHARACTERS),
+        checked_text(url, "URL", limits.MAX_URL_CHARACTERS) or _stated_url(html),
         source_id=url or file,
     )
+
+
+def _stated_url(html: bytes) -> str:
+    """The address that a saved page gives for itself, by which the catalogue tells sites apart."""
+    from lxml import etree
+
+    head = etree.HTML(html[:_HEAD_BYTES])
+    stated: Any = [] if head is None else head.xpath(_OWN_URLS)
+    return next((url for url in map(str.strip, stated) if _URL.fullmatch(url)), "")
 
 
 def webpt_index(sources: Iterable[Source]) -> dict[str, tuple[str, str]]:

@@ -14,6 +14,7 @@ INTEREST_LENGTH = 200
 class Options:
     industry: str = ""  # for titles whose row names none
     interest: str = ""  # for pages whose file names none
+    interests: dict[str, str] = field(default_factory=dict)  # file -> the interest of its pages
     columns: dict[str, str] = field(default_factory=dict)  # field -> column, or "" for none
     labels: dict[str, str] = field(default_factory=dict)  # foreign name -> type, or "" to drop
     has_header: bool = True
@@ -40,7 +41,11 @@ def checked(project: Project, options: Options) -> Options:
             raise Refused(f"The type “{code}” is unknown. Use one of {', '.join(codes.values())}.")
         labels[name] = code and codes[code.casefold()]
     return replace(
-        options, industry=industry, interest=clean_interest(options.interest), labels=labels
+        options,
+        industry=industry,
+        interest=clean_interest(options.interest),
+        interests={file: clean_interest(each) for file, each in options.interests.items()},
+        labels=labels,
     )
 
 

@@ -17,7 +17,6 @@ from annotation.models import ImportRun
 from foundation.errors import Refused, storable
 
 SHOWN_ROWS = 10
-SHOWN_PAGES = 5
 CHECKED_ROWS = 3000
 
 
@@ -95,7 +94,7 @@ def _shown(row: staging.StagedTitle) -> dict[str, Any]:
 def _pages(run: ImportRun, options: Options, seen: Preview) -> None:
     seen.format = "web pages"
     notes: Counter[str] = Counter()
-    for page in islice(staged_pages.pages_of(run, options, notes, lambda *_: None), SHOWN_PAGES):
+    for page in islice(staged_pages.pages_of(run, options, notes, lambda *_: None), SHOWN_ROWS):
         seen.checked += 1
         place = storable(f"{page.file} {page.place}".strip())
         if isinstance(page, Unreadable):
@@ -104,6 +103,8 @@ def _pages(run: ImportRun, options: Options, seen: Preview) -> None:
         else:
             nodes = len(orjson.loads(page.nodes))
             row = {"text": page.name, "interest": page.interest, "nodes": nodes}
+            row |= {"source": storable(page.file), "typed": options.interests.get(page.file, "")}
+            seen.has_labels |= page.label is not None
             seen.rows.append({"file": place, "label": page.label, **row})
     if staged_pages.WITHOUT_INTEREST in notes:
         seen.remarks = [staged_pages.OWN_INTERESTS]

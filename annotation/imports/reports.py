@@ -1,5 +1,7 @@
 """An import's outcome in words."""
 
+from django.template.defaultfilters import pluralize
+
 from annotation.imports.staged_pages import OWN_INTERESTS, WITHOUT_INTEREST
 from annotation.models import ImportRun
 
@@ -31,7 +33,7 @@ def summary(run: ImportRun) -> str:
     if run.counts.get("clicks"):
         if not (run.counts.get("added") or run.counts.get("existing")):
             parts = []
-        parts.append(f"{count('clicks')} rows of clicks matched")
+        parts.append(f"{count('clicks')} row{pluralize(run.counts['clicks'])} of clicks matched")
     if run.counts.get("repeated"):
         parts.append(f"{count('repeated')} repeated within the import")
     return f"{', '.join(parts)}, {count('refused')} refused."

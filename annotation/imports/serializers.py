@@ -33,6 +33,7 @@ class ImportOptionsSerializer(serializers.Serializer):
     interest = serializers.CharField(
         required=False, allow_blank=True, max_length=INTEREST_LENGTH, help_text="For pages."
     )
+    interests = NamePairs(required=False, help_text='By file, such as {"a.html": "hiking"}.')
     columns = NamePairs(required=False, help_text='Such as {"title": "Artikel", "id": ""}.')
     labels = NamePairs(required=False, help_text='Such as {"ORG": "BN", "DATE": ""}.')
     has_header = Flag(required=False)

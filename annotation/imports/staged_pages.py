@@ -24,7 +24,6 @@ OWN_INTERESTS = (
     "With no interest given, each page is filed under its own title. Give pages on one subject the "
     "same interest, such as hiking: the catalogue counts how many of them list each product type."
 )
-_TITLE_PARTS = re.compile(r"\s[-–—|·»]\s")
 
 
 class StagedPage(NamedTuple):
@@ -61,12 +60,9 @@ def staged_page(page: PageRow, interest: str) -> StagedPage:
 
 
 def _own_interest(page: PageRow) -> str:
-    """The page's title without the site's name, which is mostly its shorter part, or its file's."""
+    """The page's title or, if it has none, the words of its file's name."""
     file = PurePosixPath(page.file)
-    if page.name == file.name:
-        name = re.sub(r"[-_]+", " ", file.stem)
-    else:
-        name = max(_TITLE_PARTS.split(page.name), key=len)
+    name = re.sub(r"[-_]+", " ", file.stem) if page.name == file.name else page.name
     plain = "".join(each if each.isprintable() else " " for each in name.lower())
     return clean_interest(plain.strip()[:INTEREST_LENGTH]) or "general"
 
@@ -88,6 +84,7 @@ def pages_of(
             if isinstance(page, Unreadable):
                 yield page
                 continue
+            page.interest = options.interests.get(page.file) or page.interest
             if not (page.interest or options.interest):
                 notes[WITHOUT_INTEREST] += 1
             try:

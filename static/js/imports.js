@@ -6,7 +6,7 @@ const stored = document.getElementById("options");
 const options = stored && JSON.parse(stored.textContent);
 let saving = Promise.resolve();
 
-/** The options that one control changes. Columns and labels are objects, sent whole. */
+/** The options that one control changes. Columns, labels and interests are objects, sent whole. */
 function changeOf(input) {
   const group = input.dataset.in;
   if (group) return { [group]: { ...options[group], [input.name]: input.value } };
@@ -64,7 +64,9 @@ document.addEventListener("change", ({ target }) => {
   } else if (target.closest("[data-sends-on-change]")) {
     target.form.requestSubmit();
   } else if (target.closest("#draft")) {
-    saving = saving.then(() => save(target)).then(() => isStarting || redraw());
+    // A page's interest changes nothing else, and a redraw would disturb typing the next one.
+    const staysAsItIs = target.dataset.in === "interests";
+    saving = saving.then(() => save(target)).then(() => isStarting || staysAsItIs || redraw());
   }
 });
 

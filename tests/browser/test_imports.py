@@ -46,11 +46,24 @@ def test_an_admin_previews_imports_exports_and_undoes_a_file(visit, ada, project
 def test_an_interest_typed_just_before_the_click_counts(visit, ada, page_project):
     page = visit(ada, reverse("imports", args=[page_project.pk]))
     choose(page, "kit.html", PAGE)
-    expect(page.get_by_text("These pages name no interest")).to_be_visible()
+    expect(page.get_by_text("each page is filed under its own title")).to_be_visible()
     page.get_by_label("Shopping interest").fill("camping")
     page.get_by_role("button", name="Import", exact=True).click()
     expect(page.get_by_role("progressbar")).to_be_visible()
     assert page_project.imports.get().options["interest"] == "camping"
+
+
+def test_each_previewed_page_can_have_its_own_interest(visit, ada, page_project, run_jobs):
+    page = visit(ada, reverse("imports", args=[page_project.pk]))
+    page.get_by_label("Files to import").set_input_files(
+        [{"name": f"{n}.html", "mimeType": "text/html", "buffer": PAGE} for n in "abc"]
+    )
+    page.get_by_label("Interest of a.html").fill("Camping")
+    page.get_by_label("Interest of c.html").fill("hiking")
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("progressbar")).to_be_visible()
+    run_jobs()
+    assert column(page_project, "interest") == ["camping", "café kit", "hiking"]
 
 
 def test_choosing_a_categorys_industry_moves_its_titles(visit, ada, project, run_jobs):

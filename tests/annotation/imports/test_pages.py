@@ -28,7 +28,7 @@ def test_a_page_keeps_its_bytes_and_is_one_item_for_each_interest(page_project):
 )
 def test_each_page_gets_the_typed_interest_or_else_its_own_name(page_project, typed, interests):
     files = {
-        "a.html": b"<title>Winter Camping | REI</title><p>Tent",
+        "a.html": b"<title>Winter  Camping</title><p>Tent",
         "School_trip.html": b"<p>Lunch box",
     }
     archive = b"".join(zip_chunks((name, [data]) for name, data in files.items()))
@@ -93,3 +93,16 @@ def test_a_fetched_page_is_added_once(page_project, project):
     )  # fmt: skip
     with pytest.raises(Refused):
         add_page(project, PAGE, url="https://a.example/1", interest="camping")
+
+
+@pytest.mark.parametrize(
+    ("head", "url"),
+    [
+        ('<link rel="canonical" href="https://a.example/kit">', "https://a.example/kit"),
+        ('<meta property="og:url" content="http://b.example">', "http://b.example"),
+        ('<link rel="canonical" href="/kit">', ""),
+    ],
+)
+def test_a_saved_page_has_the_address_that_it_states(page_project, head, url):
+    bring(page_project, f"<html><head>{head}</head><p>Tent", "a.html")
+    assert PageBody.objects.get().url == url

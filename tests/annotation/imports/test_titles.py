@@ -269,3 +269,8 @@ def test_a_stock_count_by_sku_is_no_click_log(project):
 def test_a_file_read_as_windows_1252_says_so(project):
     [remark] = reports.remarks(bring(project, "title\nCafé\n".encode("cp1252")))
     assert "Windows-1252" in remark
+
+
+def test_the_total_below_a_report_is_no_title(project):
+    bring(project, "title,clicks\nMug,5\nSum,1\nCup,2\nGrand Total,8\n")
+    assert column(project, "text") == ["Mug", "Sum", "Cup"]

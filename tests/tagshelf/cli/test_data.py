@@ -60,5 +60,5 @@ def test_an_import_that_is_killed_is_never_exported_in_half(tagshelf, tmp_path, 
 def test_pages_without_an_interest_are_imported_with_a_warning(tagshelf, tmp_path):
     (tmp_path / "a.html").write_bytes(PAGE)
     command = ("import", "a.html", "--project", "Lists")
-    assert "Use --interest" in tagshelf(*command).stderr
-    assert "Use --interest" not in tagshelf(*command, "--interest", "camping").stderr
+    assert "filed under its own title" in tagshelf(*command).stderr
+    assert "filed under its own title" not in tagshelf(*command, "--interest", "camping").stderr
