@@ -4,8 +4,8 @@ order  the labels that the queue's order needs to reach random order's F1, with 
 third  `best` on the first third of that order, and its parses joined with a fresher `fast`
 scale  the time to rank a tenth of a million and a million titles
 
-The pool is a fold's training part, whose stored labels stand in for an annotator. The first 50
-titles are random, and each round adds 50, a tenth of them random.
+The pool is a fold's training part, whose stored labels stand in for an annotator. Each round
+adds 50 titles, a tenth of them random. The first has no model, and goes by wording alone.
 """
 
 from collections import defaultdict
@@ -22,8 +22,9 @@ from learning.scoring import Counts, score_spans
 from learning.titles.analysis import evaluate, one_crf
 from learning.titles.folds import splits
 from learning.titles.model import TitleModel
-from learning.titles.parses import join
+from learning.titles.parses import Parse, join
 from learning.titles.training import train
+from learning.values import guesses_in, title_suggestion
 
 ROUND = 50
 SEEDS = 2  # for each of the five folds
@@ -36,21 +37,29 @@ def shuffled(pool: Sequence[Title], seed: int) -> list[Title]:
 
 def rounds(pool: Sequence[Title], seed: int) -> Iterator[tuple[list[Title], TitleModel]]:
     """The titles labelled so far, in order, and the model trained on them."""
-    order = shuffled(pool, seed)
-    labelled, rest = order[:ROUND], order[ROUND:]
-    while True:
-        model = one_crf(labelled, seed=seed)
-        yield labelled, model
-        if not rest:
-            return
-        candidates = (
-            Candidate(place, title.text, title.industry, parse.uncertainty)
-            for place, (title, parse) in enumerate(zip(rest, model.parse(rest), strict=True))
-        )
-        texts = [title.text for title in labelled]
-        picked = [pick.key for pick in rank(candidates, ROUND, labelled=texts, seed=len(texts))]
+    labelled: list[Title] = []
+    rest = shuffled(pool, seed)
+    parses = [Parse((), 0.5)] * len(rest)
+    while rest:
+        picked = next_round(rest, parses, labelled, seed + len(labelled))
         labelled = labelled + [rest[place] for place in picked]
         rest = [title for place, title in enumerate(rest) if place not in picked]
+        model = one_crf(labelled, seed=seed)
+        yield labelled, model
+        parses = model.parse(rest)
+
+
+def next_round(
+    rest: Sequence[Title], parses: Sequence[Parse], labelled: Sequence[Title], seed: int
+) -> list[int]:
+    picks = rank(
+        (Candidate(n, t.text, t.industry, parses[n].uncertainty) for n, t in enumerate(rest)),
+        ROUND,
+        guesses=lambda places: {n: guesses_in(title_suggestion(parses[n])) for n in places},
+        labelled=[title.text for title in labelled],
+        seed=seed,
+    )
+    return [pick.key for pick in picks]
 
 
 def labels_to_reach(target: float, curve: Sequence[tuple[int, float]]) -> float | None:
@@ -73,7 +82,7 @@ def order(sets: Sets) -> None:
                 by_chance[share] += evaluate(model, test).overall
             for labelled, model in rounds(pool, seed):
                 active[len(labelled)] += evaluate(model, test).overall
-                if len(labelled) >= 0.75 * size:
+                if len(labelled) >= 0.85 * size:
                     break
         curve = [(labels, counts.f1) for labels, counts in active.items()]
         print(f"{name}, the queue's order: " + ", ".join(f"{n}: {f1:.1f}" for n, f1 in curve))

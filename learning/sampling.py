@@ -3,19 +3,19 @@
 import heapq
 import math
 import random
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import islice, pairwise
-from statistics import median_low
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
-_WORD = re.compile(r"\w+")
-_SHORTLIST_FACTOR = 20
-_MIN_SHORTLIST = 2000
-_STALE_WORTH = 0.05  # what is left of an item's score when none of its wording is new
-_COPY_WORTH = 0.2  # and what each near copy among the picks leaves of that
+from learning.lessons import Guess, Lesson, Taught, lessons
+
+SHORTLIST = 4000
 _SPREAD = 0.1  # an industry's scores shrink as its picks to this power
+_NEARLY = 0.9  # an item that has kept this much of its last known score is taken as the best
+
+Guesses = Callable[[list[Any]], Mapping[Any, Sequence[Guess]]]
+"""Gives the spans that the model has considered in the titles with these keys."""
 
 
 class Candidate(NamedTuple):
@@ -35,48 +35,60 @@ class Pick(NamedTuple):
     random: bool
 
 
-def disagreement(uncertainty: float, crowd: bool = False, annotator: float = 0.0) -> float:
-    """Join the ensemble's doubt with a crowd rejection and annotators' corrections of the model."""
-    return 1 - (1 - uncertainty) * (1 - annotator) * (0.1 if crowd else 1)
+def disagreement(uncertainty: float, corrected: float) -> float:
+    """Join the ensemble's doubt with how much annotators have had to correct the model."""
+    return 1 - (1 - uncertainty) * (1 - corrected)
 
 
 def rank(
     candidates: Iterable[Candidate],
     limit: int,
     *,
+    guesses: Guesses | None = None,
     labelled: Iterable[str] = (),
     random_share: float = 0.1,
     seed: int = 0,
 ) -> list[Pick]:
     """The `limit` most useful items, best first, with the random share spread among them.
 
-    It reads the candidates once and keeps only a shortlist. `labelled` gives texts that are
-    labelled already, whose near copies are worth less.
+    It reads the candidates once, and asks for the guesses of a shortlist alone. `labelled` gives
+    the texts that are labelled already.
     """
     if limit <= 0:
         return []
-    dice = random.Random(seed)
-    room = max(_SHORTLIST_FACTOR * limit, _MIN_SHORTLIST)
-    shortlists: dict[str, list[tuple[float, float, int, Candidate]]] = defaultdict(list)
-    lottery: list[tuple[float, float, int, Candidate]] = []
-    total = 0
-    for total, candidate in enumerate(candidates, 1):
-        weight = 1 + math.log10(1 + max(candidate.quantity, 0))
-        score = (0.01 + candidate.disagreement) ** 2 * weight
-        _keep_best(shortlists[candidate.industry], (score, dice.random(), total, candidate), room)
-        _keep_best(lottery, (dice.random(), 0, total, candidate), math.ceil(limit * random_share))
+    shortlist, lottery = _draw(candidates, math.ceil(limit * random_share), random.Random(seed))
+    size = min(limit, len(shortlist))
+    drawn = lottery[: round(size * random_share)]
+    by_chance = {item.key for item in drawn}
+    shortlist = [item for item in shortlist if item.key not in by_chance]
 
-    size = min(limit, total)
-    drawn = sorted(lottery, reverse=True)[: round(size * random_share)]
-    skipped = {number for _, _, number, _ in drawn}
-    entries = [
-        [(-score, tie, item) for score, tie, number, item in shortlist if number not in skipped]
-        for shortlist in shortlists.values()
-    ]
-    ranked = list(islice(_varied(entries, labelled), size - len(drawn)))
+    guessed = guesses([item.key for item in shortlist]) if guesses else {}
+    learnt = lessons([(item.text, guessed.get(item.key, ())) for item in shortlist])
+    taught = Taught(chain(labelled, (item.text for item in drawn)))
+    ranked = list(islice(_varied(shortlist, learnt, taught), size - len(drawn)))
     placed = [(n / len(ranked), Pick(item.key, False)) for n, item in enumerate(ranked)]
-    placed += [((n + 0.5) / len(drawn), Pick(row[-1].key, True)) for n, row in enumerate(drawn)]
+    placed += [((n + 0.5) / len(drawn), Pick(item.key, True)) for n, item in enumerate(drawn)]
     return [pick for _, pick in sorted(placed, key=lambda row: row[0])]
+
+
+def _draw(
+    candidates: Iterable[Candidate], tickets: int, dice: random.Random
+) -> tuple[list[Candidate], list[Candidate]]:
+    """A shortlist, drawn from each industry by doubt and clicks, and a lottery among all.
+
+    The most doubted of a large pool are all oddities, or copies of a few. A weighted draw
+    (Efraimidis and Spirakis, 2006) favours doubt and still holds the pool's common wording.
+    """
+    by_industry: dict[str, list[tuple[float, int, Candidate]]] = defaultdict(list)
+    lottery: list[tuple[float, int, Candidate]] = []
+    for number, item in enumerate(candidates):
+        weight = (0.01 + item.disagreement) ** 2 * math.sqrt(1 + max(item.quantity, 0))
+        luck = -dice.expovariate(weight)
+        _keep_best(by_industry[item.industry], (luck, number, item), SHORTLIST)
+        _keep_best(lottery, (dice.random(), number, item), tickets)
+    in_turn = zip_longest(*(sorted(heap, reverse=True) for heap in by_industry.values()))
+    shortlist = islice(filter(None, chain.from_iterable(in_turn)), SHORTLIST)
+    return [row[-1] for row in shortlist], [row[-1] for row in sorted(lottery, reverse=True)]
 
 
 def _keep_best(heap: list[Any], entry: Any, room: int) -> None:
@@ -86,40 +98,32 @@ def _keep_best(heap: list[Any], entry: Any, room: int) -> None:
         heapq.heappushpop(heap, entry)
 
 
-def _wording(text: str) -> set[str]:
-    words = _WORD.findall(text.casefold())
-    return {*words, *map(" ".join, pairwise(words))} or {text}
+def _varied(items: list[Candidate], learnt: list[Lesson], taught: Taught) -> Iterator[Candidate]:
+    """Pick greedily by score, discounted for what earlier picks teach, and for the industry.
 
-
-def _varied(
-    shortlists: list[list[tuple[float, float, Candidate]]], labelled: Iterable[str]
-) -> Iterator[Candidate]:
-    """Pick greedily by score, discounted for stale wording, near copies and the industry.
-
-    Scores are negated for the heaps. They only ever fall, so an item is looked at again only when
-    it reaches the top of its heap.
+    Scores are negated for the heaps. Picks lower them, so an item is scored again only when it
+    reaches the top of its heap.
     """
-    used: set[str] = set()
-    for text in labelled:
-        used |= _wording(text)
-    heaps = [sorted((row[0], row[1], row[0], row[2]) for row in rows) for rows in shortlists]
-    in_picks: Counter[str] = Counter()
-    picked = [0] * len(heaps)
-    heads = sorted((heap[0][0], number) for number, heap in enumerate(heaps) if heap)
+
+    def score(place: int) -> float:
+        item = items[place]
+        popularity = 1 + math.log10(1 + max(item.quantity, 0))
+        return -(0.01 + item.disagreement) * popularity * taught.worth(learnt[place])
+
+    heaps: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    for place, item in enumerate(items):
+        heapq.heappush(heaps[item.industry], (score(place), place))
+    picked = dict.fromkeys(heaps, 0)
+    heads = sorted((heap[0][0], industry) for industry, heap in heaps.items())
     while heads:
-        _, number = heapq.heappop(heads)
-        heap = heaps[number]
-        last_known, tie, score, candidate = heapq.heappop(heap)
-        wording = _wording(candidate.text)
-        new = len(wording - used) / len(wording)
-        copies = median_low(in_picks[part] for part in wording)  # picks that share most of it
-        worth = score * (_STALE_WORTH + (1 - _STALE_WORTH) * new) * _COPY_WORTH ** min(copies, 6)
-        if worth > 0.98 * last_known:  # it has lost more than a trifle, so it queues again
-            heapq.heappush(heap, (worth, tie, score, candidate))
+        _, industry = heapq.heappop(heads)
+        heap = heaps[industry]
+        last_known, place = heapq.heappop(heap)
+        if (now := score(place)) > _NEARLY * last_known:
+            heapq.heappush(heap, (now, place))
         else:
-            used |= wording
-            in_picks.update(wording)
-            picked[number] += 1
-            yield candidate
+            taught.add(learnt[place])
+            picked[industry] += 1
+            yield items[place]
         if heap:
-            heapq.heappush(heads, (heap[0][0] / (1 + picked[number]) ** _SPREAD, number))
+            heapq.heappush(heads, (heap[0][0] / (1 + picked[industry]) ** _SPREAD, industry))

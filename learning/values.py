@@ -7,6 +7,7 @@ from statistics import fmean
 
 from annotation.labels import Value, node_value, span_value
 from annotation.spans import Span
+from learning.lessons import Guess
 from learning.titles.parses import Parse
 
 _ALTERNATIVES = 8  # the editor has a key for each
@@ -29,6 +30,12 @@ def title_suggestion(parse: Parse) -> Value:
         for start, end, label, confidence, _ in runners_up
     ]
     return {"spans": spans, "alternatives": alternatives, "doubt": round(parse.uncertainty, 4)}
+
+
+def guesses_in(suggestion: Value) -> list[Guess]:
+    """The spans that the model considered. Those from the dictionary or the shop are no guesses."""
+    spans = [*suggestion["spans"], *suggestion.get("alternatives", ())]
+    return [(s["start"], s["end"], s["confidence"]) for s in spans if s.get("confidence")]
 
 
 def page_suggestion(positives: Iterable[int], scores: Mapping[int, float], doubt: float) -> Value:

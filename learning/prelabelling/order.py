@@ -16,9 +16,10 @@ from annotation.imports.titles import IMPORTED
 from annotation.labels import Value, spans_of
 from annotation.models import Annotation, Item, Project, Reason
 from learning import sampling, versions
+from learning.lessons import Guess
 from learning.models import Side
 from learning.scoring import Counts
-from learning.values import mean_confidence
+from learning.values import guesses_in, mean_confidence
 
 HEAD = queue.RANKED + 0.5
 HEAD_SIZE = 1000
@@ -71,6 +72,7 @@ def rank_head(project: Project) -> dict[int, tuple[float, bool]]:
     picks = sampling.rank(
         _candidates(project),
         HEAD_SIZE,
+        guesses=_guesses if project.has_titles else None,
         labelled=texts,
         random_share=EARLY_RANDOM_SHARE if early else RANDOM_SHARE,
         seed=project.queue_epoch,
@@ -94,10 +96,15 @@ def _candidates(project: Project) -> Iterator[sampling.Candidate]:
     while chunk := list(rows.filter(pk__gt=last)[: 10 * CHUNK]):
         last = chunk[-1][0]
         for pk, text, industry, interest, doubt, quantity in chunk:
-            doubt = sampling.disagreement(doubt or 0, annotator=corrected.get(industry, 0))
-            # Pages that share a name are no copies of each other.
-            wording = text if project.has_titles else str(pk)
+            doubt = sampling.disagreement(doubt or 0, corrected.get(industry, 0))
+            # A page's name says nothing of what it would teach.
+            wording = text if project.has_titles else ""
             yield sampling.Candidate(pk, wording, interest or industry, doubt, quantity)
+
+
+def _guesses(ids: list[int]) -> dict[int, list[Guess]]:
+    rows = Item.everything.filter(pk__in=ids).values_list("pk", "suggestion")
+    return {pk: guesses_in(suggestion) for pk, suggestion in rows if suggestion}
 
 
 def _correction_rates(project: Project) -> dict[str, float]:

@@ -1,8 +1,24 @@
+from random import Random
+from string import ascii_lowercase
+
+from learning import sampling
 from learning.sampling import Candidate, disagreement, rank
 
 
 def distinct(count, industry="HG", doubt=0.5):
-    return [Candidate(f"{industry}{n}", f"{industry}{n}", industry, doubt) for n in range(count)]
+    return [
+        Candidate(
+            f"{industry}{n}",
+            " ".join(word(f"{industry}{n}-{w}") for w in range(5)),
+            industry,
+            doubt,
+        )
+        for n in range(count)
+    ]
+
+
+def word(seed):
+    return "".join(Random(seed).choices(ascii_lowercase, k=8))
 
 
 def keys(candidates, limit, **options):
@@ -14,13 +30,13 @@ def test_doubt_and_clicks_both_move_a_title_up():
         Candidate("sure", "a", "HG", 0.05, quantity=100),
         Candidate("unsure", "b", "HG", 0.5),
         Candidate("unsure and popular", "c", "HG", 0.5, quantity=100),
-        Candidate("rejected by the crowd", "d", "HG", disagreement(0.05, crowd=True), quantity=100),
+        Candidate("often corrected", "d", "HG", disagreement(0.5, 0.5), quantity=100),
     ]
-    assert keys(candidates, 9) == ["rejected by the crowd", "unsure and popular", "unsure", "sure"]
+    assert keys(candidates, 9) == ["often corrected", "unsure and popular", "unsure", "sure"]
 
 
 def test_fifty_variants_do_not_fill_a_batch():
-    variants = [Candidate(n, f"Acme Trail Shoe Mens colour{n}", "HG", 0.7) for n in range(50)]
+    variants = [Candidate(n, f"Acme Trail Shoe Mens {word(n)}", "HG", 0.7) for n in range(50)]
     assert sum(isinstance(key, int) for key in keys(variants + distinct(50), 20)) == 1
     labelled = ["acme trail shoe mens red"]
     assert not any(isinstance(k, int) for k in keys(variants + distinct(50), 20, labelled=labelled))
@@ -29,6 +45,44 @@ def test_fifty_variants_do_not_fill_a_batch():
 def test_variants_give_way_even_to_titles_that_the_model_is_sure_of():
     variants = [Candidate(n, f"Acme Oxford Shirt Slim {n} {n}x", "HG", 0.6) for n in range(50)]
     assert sum(isinstance(key, int) for key in keys(variants + distinct(10, doubt=0.1), 10)) <= 2
+
+
+def test_doubted_wording_that_other_titles_share_comes_before_an_oddity():
+    odd, *others = distinct(8)
+    sharing = [item._replace(text=f"Zorvik {item.text[9:]}") for item in others]
+    first_word = {item.key: [(0, 6, 0.5)] for item in (odd, *sharing)}
+    order = keys([odd, *sharing], 8, guesses=lambda _: first_word)
+    assert 1 <= order.index(odd.key) <= 5  # a few labels teach the shared word
+
+
+def test_shared_wording_counts_where_the_model_doubts_it():
+    items = distinct(10)
+    texts = ["Zorvik", "Pendel"] * 5
+    items = [i._replace(text=f"{w} {i.text}") for i, w in zip(items, texts, strict=True)]
+    for doubted in ("Zorvik", "Pendel"):
+        guessed = {i.key: [(0, 6, 0.5 if i.text.startswith(doubted) else 0.99)] for i in items}
+        (first,) = keys(items, 1, guesses=lambda _, guessed=guessed: guessed)
+        assert texts[int(first[2:])] == doubted
+
+
+def test_only_a_shortlist_is_asked_for_guesses_and_it_favours_doubt(monkeypatch):
+    monkeypatch.setattr(sampling, "SHORTLIST", 30)
+    pool = distinct(1000, doubt=0.02) + [i._replace(industry="HG") for i in distinct(20, "X", 0.9)]
+    asked = []
+    rank(
+        pool + distinct(3, "BK", 0.02),
+        10,
+        guesses=lambda keys: asked.extend(keys) or {},
+        random_share=0,
+    )
+    assert len(asked) == 30
+    assert sum(key.startswith("X") for key in asked) >= 15
+    assert sum(key.startswith("BK") for key in asked) == 3
+
+
+def test_items_without_words_go_by_doubt_alone():
+    pages = [Candidate(n, "", "camping", n / 10) for n in range(10)]
+    assert keys(pages, 10) == list(range(9, -1, -1))
 
 
 def test_a_small_industry_gets_its_turn():

@@ -1,3 +1,7 @@
+import json
+from importlib.resources import files
+from itertools import product
+
 from annotation import assignments, queue
 from annotation.labels import spans_of
 from annotation.models import Item, Product, Reason
@@ -47,6 +51,20 @@ def test_doubtful_and_popular_titles_come_first(project, monkeypatch):
     ranked = list(project.items.order_by("-priority"))
     assert ranked == [popular, hard, easy]
     assert ranked[0].reason in (Reason.UNCERTAIN, Reason.MODELS_DISAGREE)
+
+
+def test_fifty_variants_of_a_product_do_not_fill_an_annotators_batch(project, ana):
+    colours = ["Red", "Navy", "Olive", "Sand", "Plum", "Teal", "Ivory", "Coal", "Rust", "Mint"]
+    for colour, size in product(colours, ["XS", "S", "M", "L", "XL"]):
+        add_title(project, f"Wexly Plorb Oxford Shirt Slim {colour} {size}", quantity=50)
+    for row in (files("tagshelf") / "sample/titles.jsonl").read_bytes().splitlines()[:50]:
+        add_title(project, json.loads(row)["text"])
+    run("prelabel", project)
+    project.refresh_from_db()
+    served = [assignment.item for assignment in assignments.take(project, ana, 10)]
+    chosen = [item for item in served if item.reason != Reason.RANDOM]
+    assert len(chosen) >= 7
+    assert sum("Wexly" in item.text for item in chosen) <= 1
 
 
 def test_a_pool_is_read_in_parts_and_ranked_with_a_random_share(project, monkeypatch):
