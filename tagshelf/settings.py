@@ -230,6 +230,7 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": env.str("TAGSHELF_LOG_LEVEL", "WARNING").upper()},
     "loggers": {
         "django": {"handlers": []},
+        "gunicorn.http.wsgi": {"level": "ERROR"},  # it warns at each HEAD request
         "django.request": {"level": "ERROR"},  # a refusal is answered, not logged
     },
 }

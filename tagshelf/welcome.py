@@ -1,6 +1,7 @@
 """What `serve` and `demo` print when they start, and the demo's sample projects."""
 
 import csv
+import os
 from pathlib import Path
 
 from django.conf import settings
@@ -22,8 +23,12 @@ GUIDELINES = "This is sample data. It was written for tagshelf, and its labels a
 
 def to_installation(*entrances: tuple[str, str]) -> str:
     if links.needs_setup():
-        entrances += (("Create your own admin account", links.setup_link()),)
+        entrances += (
+            ("Create your own admin account, to start projects of your own", links.setup_link()),
+        )
     lines = [f"tagshelf is running at {settings.SITE_URL}, with its data in {settings.HOME}"]
+    if os.geteuid() == 0:
+        lines.append("It runs as root. On a server, give it an account of its own.")
     lines += [
         f"{purpose} (works once):\n  {settings.SITE_URL}{path}" for purpose, path in entrances
     ]

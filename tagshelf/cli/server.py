@@ -1,6 +1,7 @@
 """Commands that keep running: `serve`, `demo` and `worker`."""
 
 import os
+import warnings
 from collections.abc import Callable
 
 import click
@@ -62,5 +63,7 @@ def worker(queues: str) -> None:
 
     if unknown := set(queues.split(",")) - set(QUEUES):
         raise click.BadParameter(f"There is no queue “{min(unknown)}”. Use {', '.join(QUEUES)}.")
+    # Celery warns at length when it runs as root, once for each worker. `serve` says it in a line.
+    warnings.filterwarnings("ignore", "You're running the worker with superuser")
     alone = ["--without-mingle", "--without-gossip", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--pool=solo", f"--queues={queues}", *alone])

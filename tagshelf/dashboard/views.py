@@ -35,8 +35,7 @@ def home(request: HttpRequest) -> HttpResponse:
 @project_page(Role.ANNOTATOR)
 def overview(request: HttpRequest, project: Project) -> HttpResponse:
     counts = standing.counts(project)
-    jobs = list(jobs_of(project)[:4])
-    active = jobs_of(project).filter(state__in=Job.ACTIVE)
+    interests = 0 if project.has_titles else project.items.values("interest").distinct().count()
     return show(
         request,
         project,
@@ -45,7 +44,9 @@ def overview(request: HttpRequest, project: Project) -> HttpResponse:
         calls=standing.calls(project, Role(project.role), counts),  # type: ignore[attr-defined]
         half_imported=is_half_way(project),
         model=live_status(project),
-        jobs=sorted({*jobs, *active}, key=lambda job: (not job.active, -job.pk)),
+        interests=interests,
+        active=jobs_of(project).filter(state__in=Job.ACTIVE),
+        jobs=jobs_of(project).exclude(state__in=Job.ACTIVE)[:4],
     )
 
 
