@@ -110,7 +110,7 @@ def plan_links(source: str, lexicon: Lexicon, rules: Rules, target: Target = ter
                 seen.add(mention.product)
                 continue
             else:
-                reason = "No product with a full URL matches it, and there is no URL template."
+                reason = "No product with a web address matches it, and there is no URL template."
         plan.skipped.append(Skipped(words, reason))
     return plan
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from annotation.codes import NO_INDUSTRY
+from termbase.english import SMALL_WORDS
 from termbase.linker import vocabulary
 from termbase.linker.doubts import (
     AMBIGUOUS,
@@ -20,12 +21,13 @@ from termbase.linker.doubts import (
     speaks_of_shopping,
 )
 from termbase.linker.lexicon import NAMES, NEVER_ALONE, Lexicon, Part, Sense, without_possessives
-from termbase.matcher import Match
+from termbase.matcher import Match, fold
 from termbase.spelling import variant_key
 
 _NEVER_JOINED = frozenset({"OF", "FT"})
 _LONGEST = 12  # terms in one mention
 _NEAR = 160  # characters: about a sentence to each side
+_MODEL_NAME = re.compile(r"(?:[ \xa0][A-Z0-9][\w-]*){1,3}[ \xa0]")
 _BLANK_LINE = re.compile(r"\n[ \t\r]*\n")  # it ends a paragraph of plain text
 _GLUED_BEFORE = re.compile(r"(?:\w[-./@=\\]|[_#@\xad\u200d])\Z")
 _GLUED_AFTER = re.compile(r"[-.@=\\]\w|[_\xad\u200d]")
@@ -59,6 +61,7 @@ def find_mentions(
         for run in _runs(bare, lexicon.matcher.scan(bare), blocked)
         for mention in _read_run(text, run, lexicon, industry)
     ]
+    mentions = _join_over_model_names(text, mentions)
     sure = [part for mention in mentions if not mention.doubt for part in mention.parts]
     starts = [part.start for part in sure]
     subject = industry if industry != NO_INDUSTRY else _main_industry(sure)
@@ -71,6 +74,29 @@ def find_mentions(
             if sense := _supported_sense(text, part, lexicon.senses[part.key], near, subject):
                 mention.parts, mention.doubt = [part._replace(sense=sense)], ""
     return mentions
+
+
+def _join_over_model_names(text: str, mentions: list[Mention]) -> list[Mention]:
+    """In "Burton Cartel bindings", the bindings must not lead to another brand's.
+
+    The unknown name counts as a feature, so a product that has it is preferred.
+    """
+    joined = mentions[:1]
+    for mention in mentions[1:]:
+        brand, first = joined[-1].parts[-1], mention.parts[0]
+        gap = brand.sense.type == "BN" and _MODEL_NAME.fullmatch(text, brand.end, first.start)
+        if (
+            gap
+            and not joined[-1].doubt
+            and mention.doubt is not VERB
+            and all(part.sense.type not in NAMES for part in mention.parts)
+            and SMALL_WORDS.isdisjoint(gap[0].lower().split())
+        ):
+            name = Part(brand.end + 1, first.start - 1, fold(gap[0]), Sense("PF"))
+            joined[-1] = Mention([*joined[-1].parts, name, *mention.parts])
+        else:
+            joined.append(mention)
+    return joined
 
 
 def _runs(

@@ -176,3 +176,20 @@ def test_the_first_mention_rule_holds_when_both_numbers_are_in_the_dictionary(ac
     for text in ("Beanies", "beanie"):
         accepted(text, url="https://s.example/own")
     assert len(targets(link("Pack a beanie. Beanies are warm."))) == 1
+
+
+def test_a_models_name_between_brand_and_category_picks_the_product(project, accepted, link):
+    accepted("Burton", "BN")
+    accepted("Snowboard Bindings")
+    for clicks, (brand, title) in enumerate(
+        [("Burton", "Cartel"), ("Burton", "Lexa"), ("K2", "Y")]
+    ):
+        fields = {
+            "brand": brand,
+            "category": "Snowboard Bindings",
+            "url": f"https://s.example/{title}",
+        }
+        item = add_title(project, title, quantity=clicks)
+        Product.objects.create(project=project, item=item, source_id=title, **fields)
+    offers.index_products(project)
+    assert targets(link("My Burton Cartel snowboard bindings")) == ["https://s.example/Cartel"]

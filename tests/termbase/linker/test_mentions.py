@@ -39,6 +39,7 @@ def sure(text, industry="na"):
         ("A cordless Ryobi drill for black walls", ["cordless Ryobi drill"]),
         ("The Apple MacBook 128GB black", ["Apple MacBook 128GB"]),
         ("a blender, a kettle", ["blender", "kettle"]),
+        ("A Ryobi HP-2 drill, from Ryobi Or Kettle", ["Ryobi HP-2 drill", "Ryobi", "Kettle"]),
         ("Ryobi saw record sales", ["Ryobi"]),
         ("a sharp kettle", ["kettle"]),
         ("Ryobi's cordless drill, RYOBI’S fame", ["Ryobi's cordless drill", "RYOBI"]),
