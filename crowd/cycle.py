@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from annotation.models import Project
 from crowd import batches, budgets, payments, platforms, questions, reports
-from crowd.models import Batch, Platform, Question, locked
+from crowd.models import Batch, CrowdSettings, Platform, Question, locked
 
 
 class Outcome(NamedTuple):
@@ -26,7 +26,7 @@ def open_weekly_batch(
 ) -> Batch | None:
     """The batch for this `key`, made on the first call. None if there is nothing to ask or spend.
 
-    On a paid platform it stays a draft for an admin, unless there is a standing weekly amount.
+    If it would cost money, it stays a draft for an admin, unless there is a standing weekly amount.
     """
     with locked(project.pk) as settings:
         if batch := project.crowd_batches.filter(key=key).first():
@@ -40,9 +40,19 @@ def open_weekly_batch(
         if budgets.prices(settings, settings.currency).budget(1) > money:
             return None
         batch = batches.draft(project, limit, money, key=key, return_limit=return_limit)
-        if batch.platform == Platform.HOSTED or settings.weekly_cents:
+        if settings.weekly_cents or not _spends_once_open(batch, settings):
             batches.confirm(batch, None)
         return batch
+
+
+def _spends_once_open(batch: Batch, settings: CrowdSettings) -> bool:
+    """On the hosted pages, anyone with a link from an earlier batch can start earning."""
+    if batch.platform != Platform.HOSTED:
+        return True
+    people = batch.project.crowd_workers.filter(
+        platform=Platform.HOSTED, blocked_at=None, simulated=False
+    )
+    return bool(batch.pay_cents) and (bool(settings.shared_link) or people.exists())
 
 
 def outcome(batch: Batch) -> Outcome:

@@ -69,3 +69,14 @@ def test_a_project_that_may_owe_workers_cannot_be_deleted(project):
     advance(batch)
     removal.delete(project, project.name)
     assert not Batch.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "state"),
+    [({}, "draft"), ({"pay_cents": 0}, "open"), ({"weekly_cents": 500}, "open")],
+)
+def test_workers_who_have_a_link_earn_nothing_that_no_admin_agreed_to(project, changes, state):
+    add_candidates(project)
+    hire(project, "A")
+    batches.change_settings(project, **changes)
+    assert cycle.open_weekly_batch(project, "week-1").state == state
