@@ -1,12 +1,13 @@
 """Turns candidate terms into questions, and decided ones into gold questions."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db.models import Count, F, Q, QuerySet
 from django.utils.text import Truncator
 
 from annotation.codes import NO_INDUSTRY
-from annotation.models import Project, TermType
+from annotation.models import Product, Project, TermType
 from crowd.models import Batch, Question, Rule, locked
 from crowd.quality import asking
 from termbase import candidates
@@ -47,7 +48,7 @@ def compose(project: Project, terms: Sequence[Term]) -> list[Question]:
     """Unsaved questions about these terms."""
     types = {kind.code: kind for kind in project.term_types.all()}
     industries = industry_names(project)
-    examples = candidates.examples(project, terms, limit=1)
+    shown = examples(project, terms)
     composed = []
     for term in terms:
         question = Question(project=project, term=term, text=term.text, type=term.type)
@@ -56,9 +57,8 @@ def compose(project: Project, terms: Sequence[Term]) -> list[Question]:
         else:
             kind = types.get(term.type) or TermType(name=term.type)
             question.claim, question.hint = type_wording(kind, industries.get(term.industry, ""))
-            if examples[term.pk]:
-                parts = in_title(term.text, examples[term.pk][0].text)
-                question.title_before, question.title_term, question.title_after = parts
+            if term.pk in shown:
+                question.title_before, question.title_term, question.title_after = shown[term.pk]
         composed.append(question)
     return composed
 
@@ -80,6 +80,30 @@ def type_wording(kind: TermType, industry: str = "") -> tuple[str, str]:
     if kind.examples:
         hint += f" Examples: {Truncator(kind.examples).chars(120)}."
     return claim, hint.strip()
+
+
+def examples(project: Project, terms: Sequence[Term]) -> dict[int, tuple[str, str, str]]:
+    """A title for each term that has one, cut as `in_title` does.
+
+    A shop's titles often leave out the brand and the category, so these are then put around it.
+    """
+    seen = candidates.examples(project, terms, limit=1)
+    items = {term: seen[term.pk][0] for term in terms if seen[term.pk] and not term.interest}
+    products = Product.objects.filter(item__in=items.values())
+    named = defaultdict(list)
+    for item_id, brand, category in products.values_list("item", "brand", "category").distinct():
+        named[item_id].append((brand, category))
+    found = {}
+    for term, item in items.items():
+        titles = [item.text, *(_in_full(item.text, *each) for each in named[item.pk])]
+        cuts = (in_title(term.text, title) for title in titles)
+        found[term.pk] = next((cut for cut in cuts if cut[1]), in_title(term.text, item.text))
+    return found
+
+
+def _in_full(title: str, brand: str, category: str) -> str:
+    name = title if brand.lower() in title.lower() else f"{brand} {title}"
+    return f"{name} ({category})" if category.lower() not in name.lower() else name
 
 
 def in_title(term: str, title: str) -> tuple[str, str, str]:

@@ -61,6 +61,10 @@ def weigh_now(worker: Worker) -> bool:
     return bool(stale) and not worker.blocked_at
 
 
+def first_batch(worker: Worker) -> Batch | None:
+    return _open_batches(worker).first()
+
+
 def _open_batches(worker: Worker) -> QuerySet[Batch]:
     batches = Batch.objects.filter(
         project=worker.project_id,

@@ -126,6 +126,12 @@ def ranked(project: Project) -> QuerySet[Term]:
     return candidates.exclude(key__in=dictionary.blocked.values("key")).order_by("-quantity", "pk")
 
 
+def quantity_unit(project: Project) -> str:
+    """What a term's quantity counts. Until clicks are imported, each title counts as one."""
+    clicked = Item.everything.filter(project=project, quantity__gt=1).exists()
+    return "click" if clicked else "title"
+
+
 def counts(project: Project) -> dict[str, int]:
     rows = dictionary_of(project).terms.values_list("state").annotate(count=Count("*"))
     return dict.fromkeys(State.values, 0) | dict(rows)

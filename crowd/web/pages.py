@@ -77,6 +77,7 @@ def batch_detail(request: HttpRequest, project: Project, batch_id: int) -> HttpR
             for question in page
         ],
         payments=payments.awaiting_admin(batch).select_related("worker").order_by("pk")[:50],
+        local_only=platforms.is_loopback(settings.PUBLIC_URL),
         lacks_workers=cycle.lacks_workers(batch),
         may_simulate=settings_of(project.pk).simulation_allowed,
         job=simulations.exclude(state=Job.State.DONE).last(),

@@ -118,6 +118,7 @@ def work(request: HttpRequest, token: str) -> HttpResponse:
     context = {
         "worker": worker,
         "token": token,
+        "batch": serving.first_batch(worker),
         "levels": list(Level),
         "examples": practice.examples(worker.project),
         "begun": worker.answers.exclude(level=None).exists(),

@@ -6,7 +6,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 
 from annotation.access import project_page, show
-from annotation.models import Item, Project, Role
+from annotation.models import Project, Role
 from crowd import questions, reports
 from crowd.models import Question
 from foundation.pages import paged
@@ -55,15 +55,16 @@ def _review_lists(project: Project) -> dict[str, ReviewList]:
 @project_page(Role.ADMIN)
 def final_review(request: HttpRequest, project: Project) -> HttpResponse:
     lists = _review_lists(project)
-    current = request.GET.get("list", "")
-    current = current if current in lists else "yes"
     counts = {key: each.terms.order_by()[:COUNTED_TO].count() for key, each in lists.items()}
+    to_do = [key for key in ("yes", "unsure", "unasked") if counts[key]]
+    current = request.GET.get("list", "")
+    current = current if current in lists else next(iter(to_do), "yes")
     page = paged(request, lists[current].terms[:COUNTED_TO])
     terms = list(page)
     asked = Question.objects.filter(batch__project=project, term__in=terms)
     latest = dict(asked.order_by("pk").values_list("term", "pk"))
     answers = reports.answers_to(asked)
-    examples = candidates.examples(project, terms, limit=1)
+    examples = questions.examples(project, terms)
     industries = questions.industry_names(project)
     return show(
         request,
@@ -73,20 +74,18 @@ def final_review(request: HttpRequest, project: Project) -> HttpResponse:
             (key, each.name, counts[key], counts[key] == COUNTED_TO) for key, each in lists.items()
         ],
         current=current,
+        others=[(key, lists[key].name) for key in to_do if key != current],
+        unit=candidates.quantity_unit(project),
         when_empty=lists[current].when_empty,
         page=page,
         rows=[
             (
                 term,
                 industries.get(term.industry),
-                _example(term, examples[term.pk]),
+                examples.get(term.pk),
                 answers[latest.get(term.pk, 0)],
             )
             for term in terms
         ],
         types=list(project.term_types.values("code", "name")),
     )
-
-
-def _example(term: Term, items: list[Item]) -> tuple[str, str, str] | None:
-    return questions.in_title(term.text, items[0].text) if items and not term.interest else None

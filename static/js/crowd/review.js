@@ -4,7 +4,7 @@ import { el, toast } from "../dom.js";
 import { bindKeys, keyButton } from "../keys.js";
 
 const $ = (id) => document.getElementById(id);
-const { actions: actionsUrl, terms: termsUrl } = $("review").dataset;
+const { actions: actionsUrl, terms: termsUrl, list } = $("review").dataset;
 const rows = [...$("review").querySelectorAll("ol > li")];
 const WORDS = { accept: "Accepted", reject: "Rejected" };
 const undoable = [];
@@ -132,3 +132,7 @@ $("finished").append(keyButton(next, { class: "primary" }));
 for (const row of rows) row.addEventListener("click", () => moveTo(row));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 moveTo(current);
+// A reload must stay on this list, or the next "accept all" would fall on terms that nobody checked.
+const address = new URL(location);
+address.searchParams.set("list", list);
+history.replaceState(null, "", address);

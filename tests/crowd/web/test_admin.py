@@ -3,13 +3,16 @@ import io
 
 import pytest
 from django.urls import reverse
+from django.utils import timezone
 
-from annotation.models import Project
-from crowd import simulated, workers
+from annotation.models import Product, Project
+from crowd import payments, questions, simulated, workers
 from crowd.advancing import advance
 from crowd.models import Batch, Payment
 from crowd.urls import urlpatterns
+from termbase.products import propose_from_products
 from tests.crowd.helpers import add_candidates, hire, open_batch, work
+from tests.factories import add_title
 
 HOSTILE = '=1+1"><script>alert(1)</script>'
 
@@ -138,3 +141,32 @@ def test_nobody_but_this_projects_admin_reaches_its_crowd(project, rui, outsider
             theirs = url(pattern.name, elsewhere, *args)
             assert getattr(as_user(outsider), method)(theirs).status_code == 404
     assert Batch.objects.get().state == "open"
+
+
+def test_a_shops_term_is_shown_with_the_brand_and_category_that_its_title_lacks(project):
+    item = add_title(project, "Ambush")
+    Product.objects.create(project=project, item=item, brand="Burton", category="Snowboard Boots")
+    propose_from_products(project)
+    asked = questions.compose(project, list(questions.askable(project).order_by("type")))
+    assert [(each.title_before, each.title_term, each.title_after) for each in asked] == [
+        ("", "Burton", " Ambush (Snowboard Boots)"),
+        ("Burton Ambush (", "Snowboard Boots", ")"),
+    ]
+
+
+def test_the_final_review_opens_on_the_first_list_with_work(project, ada, as_user):
+    add_candidates(project)
+    page = as_user(ada).get(f"/projects/{project.pk}/final-review/")
+    assert page.context["current"] == "unasked" and "Good" in page.text
+
+
+def test_an_admin_is_never_told_to_pay_for_work_that_the_platform_pays_by_itself(
+    project, ada, as_user
+):
+    add_candidates(project)
+    batch = open_batch(project)
+    Batch.objects.update(platform="mturk", problem="The balance is too low.")
+    long_ago = timezone.now() - payments.HOLD
+    batch.payments.create(worker=hire(project, "A1")[0], work="1", cents=10, created=long_ago)
+    page = as_user(ada).get(url("batch", project, batch.pk)).text
+    assert "Leave it to MTurk" in page and "I will pay it myself" not in page
