@@ -1,4 +1,4 @@
-// The try-it page. The linked article is shown as source, never rendered.
+// The try-it page. The article's own markup never reaches the page: only its text and our links do.
 import { el } from "./dom.js";
 
 const MOST_ROWS = 200;
@@ -13,9 +13,27 @@ function table(rows, cell) {
   ];
 }
 
+const UNSEEN = /^(SCRIPT|STYLE|TEMPLATE|NOSCRIPT|TEXTAREA|SELECT)$/;
+const BLOCK = /^(P|DIV|LI|TR|H[1-6]|BR|BLOCKQUOTE|PRE|SECTION|ARTICLE|DT|DD)$/;
+
+const link = (url, text) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, text);
+
+/** The article as a reader sees it, with only the sponsored links. */
+function reading(node) {
+  if (node.nodeType === Node.TEXT_NODE) return [node.data];
+  if (UNSEEN.test(node.nodeName)) return [];
+  const url = node.nodeName === "A" && node.rel === "sponsored" && node.getAttribute("href");
+  if (url && /^https?:/i.test(url)) return [link(url, node.textContent)];
+  const inner = [...node.childNodes].flatMap(reading);
+  return BLOCK.test(node.nodeName) ? [el("div", {}, inner)] : inner;
+}
+
 form.addEventListener("answered", ({ detail: { html, links, skipped } }) => {
   const parts = [el("h2", {}, `${links.length || "No"} new link${links.length === 1 ? "" : "s"}`)];
-  if (links.length) parts.push(...table(links, ({ url }) => el("a", { href: url, target: "_blank", rel: "noreferrer" }, url)));
+  if (links.length) {
+    const article = reading(new DOMParser().parseFromString(html, "text/html").body);
+    parts.push(el("div", { class: "reading", tabindex: 0, dir: "auto" }, article), ...table(links, ({ url }) => link(url, url)));
+  }
   if (skipped.length) parts.push(el("h3", {}, "Left unlinked"), ...table(skipped, ({ reason }) => reason));
   if (links.length) {
     const copy = el("button", { type: "button", class: "small", "data-copies": html }, "Copy");
@@ -27,8 +45,15 @@ form.addEventListener("answered", ({ detail: { html, links, skipped } }) => {
   result.hidden = false;
 });
 
-document.getElementById("rules").addEventListener("answered", ({ detail }) => {
+const rules = document.getElementById("rules");
+const noShop = document.getElementById("no-shop");
+
+function saved({ detail }) {
+  rules.elements.shop_url.value = detail.shop_url;
   if (detail.url_template) document.getElementById("no-targets")?.remove();
-  if (detail.shop_url) document.getElementById("no-shop")?.remove();
+  if (detail.shop_url) noShop?.remove();
   if (!result.hidden) form.requestSubmit();
-});
+}
+
+rules.addEventListener("answered", saved);
+noShop?.addEventListener("answered", saved);

@@ -114,7 +114,8 @@ def entries(project: Project, interest: str) -> list[Entry]:
         entry.name = edit.name if edit and edit.name else _usual_name(entry)
         entry.hidden = bool(edit and edit.hidden)
     _attach_terms(project, interest, found, edits)
-    return sorted(found.values(), key=lambda e: (-e.sites, -e.pages, -e.labelled_pages, e.name))
+    # Equals stay in the order of their pages, which tend to list the main things first.
+    return sorted(found.values(), key=lambda e: (-e.sites, -e.pages, -e.labelled_pages))
 
 
 def _edits(project: Project, interest: str) -> QuerySet[CatalogueEdit]:

@@ -20,7 +20,8 @@ def delete_unless_shared(collector: Any, field: Any, dictionaries: Any, using: s
     """A small dictionary goes with its project, unless it is shared. `purging` takes the others."""
     for dictionary in dictionaries:
         stays = dictionary.sharings.exists() or dictionary.terms.all()[TERMS_AT_ONCE:].exists()
-        (models.SET_NULL if stays else models.CASCADE)(collector, field, [dictionary], using)
+        action = models.SET_NULL if stays else models.CASCADE
+        action(collector, field, dictionaries.filter(pk=dictionary.pk), using)
 
 
 class Dictionary(models.Model):

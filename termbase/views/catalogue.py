@@ -35,7 +35,7 @@ def catalogue(request: HttpRequest, project: Project) -> HttpResponse:
         hidden=hidden,
         shown_count=sum(entry.shown for entry in every),
         hidden_count=sum(not entry.shown for entry in every),
-        has_shops=bool(shops),
+        shops=[shop.project.name for shop in shops],
         job=job,
     )
 

@@ -14,6 +14,7 @@ from termbase.api.terms import TermFilterSerializer
 from termbase.dictionaries import dictionary_of, terms_of
 from termbase.matcher import Matcher
 from termbase.models import Term
+from termbase.spelling import number_forms
 
 
 @project_page(Role.ANNOTATOR)
@@ -36,6 +37,7 @@ def term_list(request: HttpRequest, project: Project) -> HttpResponse:
         filtered=any(filters.get(name) for name in ("q", "type", "industry")),
         states=[(state.value, state.label, counts[state]) for state in Term.State],
         candidates=counts[Term.State.CANDIDATE],
+        unit=candidates.quantity_unit(project),
         waiting=filters["state"] in Term.WAITING,
     )
 
@@ -44,7 +46,10 @@ def term_list(request: HttpRequest, project: Project) -> HttpResponse:
 def term_detail(request: HttpRequest, project: Project, term_id: int) -> HttpResponse:
     term = get_object_or_404(terms_of(project), pk=term_id)
     spellings = list(term.variants.filter(state=Term.State.MERGED))
-    matcher = Matcher((each.text, term.type) for each in (term, *spellings))
+    texts = {each.text for each in (term, *spellings)}
+    if term.type == "PC":
+        texts |= number_forms(term.text)
+    matcher = Matcher((text, term.type) for text in texts)
     titles = [
         (each, span_value(Span(m.start, m.end, term.type) for m in matcher.find(each.item.text)))
         for each in candidates.evidence_in(project, [term.pk])[: candidates.EVIDENCE_KEPT]
@@ -57,6 +62,7 @@ def term_detail(request: HttpRequest, project: Project, term_id: int) -> HttpRes
         type=project.term_types.filter(code=term.type).first(),
         industry=project.industries.filter(code=term.industry).first(),
         titles=titles,
+        unit=candidates.quantity_unit(project),
         spellings=spellings,
         senses=search.other_senses(project, term),
         blocked=term.dictionary.blocked.filter(key=term.key).exists(),

@@ -40,6 +40,7 @@ def test_the_try_it_page_explains_and_follows_the_rules(visit, ada, project):
     page.get_by_label("URL template").fill("https://shop.example/?q={query}")
     page.get_by_role("button", name="Save the rules").click()
     expect(page.locator("#result pre")).to_contain_text('rel="sponsored">Ryobi table saw</a>')
+    expect(page.locator(".reading").get_by_role("link")).to_have_text("Ryobi table saw")
 
 
 def test_a_reviewer_fixes_the_catalogue(visit, rui, page_project):

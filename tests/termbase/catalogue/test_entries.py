@@ -80,7 +80,7 @@ def test_edits_outlive_retraining(listing, read, change, page_project):
     change("tarp", name="Tarpaulin")
     suggest(page_project, page, {})
     suggest(page_project, page, dict.fromkeys([1, 2, 3, 4], 0.9))
-    assert read("name", "pages") == [("Tarpaulin", 1), ("flask", 1)]
+    assert read("name", "pages") == [("flask", 1), ("Tarpaulin", 1)]
     assert read("name", hidden="true") == [("fun",)]
     change("canteen", "api-separate")
     assert len(read("name")) == 3
