@@ -49,7 +49,9 @@ def test_a_rejected_terms_title_comes_back_and_enters_the_next_training(
     with admin.expect_navigation():
         admin.get_by_role("button", name="Import", exact=True).click()
     press_and_wait(admin, "Retrain")
-    expect(admin.get_by_text(re.compile("F1 on 20 held-out titles"))).to_be_visible()
+    expect(
+        admin.get_by_text(re.compile("F1 on 20 titles that it has not trained on"))
+    ).to_be_visible()
     press_and_wait(admin, "Find candidates")
 
     open_section(admin, "Crowd")
@@ -87,7 +89,7 @@ def test_pages_are_corrected_learned_from_and_read_in_the_catalogue(
 ):
     admin = visit(ada, f"/projects/{page_project.pk}/")
     upload(admin, [SAMPLE / "pages/newborn-registry.html"])
-    admin.get_by_label("Interest").fill("new baby")
+    admin.get_by_label("Shopping interest").fill("new baby")
     with admin.expect_navigation():
         admin.get_by_role("button", name="Import", exact=True).click()
     wait_for_jobs(admin)
