@@ -77,19 +77,22 @@ class Document(NamedTuple):
 
 def decode(data: bytes, charset: str | None = None) -> str:
     """The text of an HTML file. `charset` is the one in its HTTP header, if there was one."""
-    return _decoded(data, charset).unicode_markup or ""
+    return _decoded(data, charset)[0]
 
 
 def encoding_of(data: bytes, charset: str | None = None) -> str:
     """The name of the encoding that `decode` reads the file in."""
-    return _decoded(data, charset).original_encoding or "utf-8"
+    return _decoded(data, charset)[1]
 
 
-def _decoded(data: bytes, charset: str | None) -> UnicodeDammit:
+def _decoded(data: bytes, charset: str | None) -> tuple[str, str]:
     label = charset or EncodingDetector.find_declared_encoding(data, is_html=True) or "ascii"
     with suppress(LookupError, ValueError):
-        label = _SUPERSETS.get(codecs.lookup(label).name, label)
-    return UnicodeDammit(data, user_encodings=["utf-8", label], is_html=True)
+        label = codecs.lookup(label).name
+    if label == "utf-8":  # as in a browser, a bad byte spoils only itself
+        return data.decode("utf-8-sig", "replace"), label
+    read = UnicodeDammit(data, user_encodings=["utf-8", _SUPERSETS.get(label, label)], is_html=True)
+    return read.unicode_markup or "", read.original_encoding or "utf-8"
 
 
 def parse(data: bytes, charset: str | None = None) -> Document:

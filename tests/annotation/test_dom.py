@@ -80,6 +80,11 @@ def test_a_page_reads_the_same_in_any_encoding(text, encoding, declared, header)
     assert texts(f"{meta}<p>{text}</p>".encode(encoding), header) == [text]
 
 
+def test_a_bad_byte_in_a_utf8_page_spoils_only_itself():
+    page = "<meta charset=UTF-8><p>Crème</p><p>Tent".encode() + b"\xff"
+    assert texts(page) == ["Crème", "Tent\ufffd"]
+
+
 @pytest.mark.parametrize(
     ("data", "message"),
     [
