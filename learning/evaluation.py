@@ -7,9 +7,8 @@ from django.template.defaultfilters import floatformat
 
 from annotation.labels import Value, spans_of
 from learning.datasets import Example
-from learning.scoring import Counts, Report, count_spans, score_spans
+from learning.scoring import GATE, Counts, Report, count_spans, score_spans
 
-GATE = 50  # Melli's test of every retraining
 LEAST_TITLES = 10  # a score on fewer items says nothing
 LEAST_PAGES = 3
 ENOUGH_TITLES = 20  # an evaluation set of this size is used alone

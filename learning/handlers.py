@@ -80,7 +80,7 @@ def embed(run: Run) -> int:
     return pages.embed_part(run, project_of(run), **run.args)
 
 
-@handler("learning.analyse", "Draw the learning curve and the industry matrix")
+@handler("learning.analyse", "Draw the learning curve")
 def analyse(run: Run) -> Result:
     from learning.retraining import analysis
 

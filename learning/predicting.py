@@ -10,8 +10,8 @@ from annotation.spans import Title
 from annotation.trees import Page
 from jobs.running import Run
 from learning import loading
+from learning.errors import EncoderUnavailable
 from learning.models import Slot
-from learning.pages.errors import EncoderUnavailable
 from learning.parsing import Parser
 from learning.prelabelling.pages import RULES, by_model, by_rules
 

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from annotation.spans import Span, Title
 
+GATE = 50  # Melli's test of every retraining: F1 must be above it
+
 
 @dataclass(frozen=True)
 class Counts:

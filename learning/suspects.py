@@ -1,47 +1,51 @@
 """Stored labels that are probably wrong, and sending them for a second look."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.utils.text import Truncator
 
 from annotation import queue
+from annotation.labels import Value, node_value
 from annotation.models import Annotation, Item, Project, Reason
 from annotation.spans import Title
+from annotation.trees import Page
 from learning.datasets import Example
 from learning.models import SuspectLabel
 from learning.titles.parses import Parse
 from learning.values import plain_label
 
 if TYPE_CHECKING:
-    from learning.titles.analysis import Suspect
+    from learning.pages import analysis as pages
+    from learning.titles import analysis as titles
 
 MOST_LISTED = 500
+_QUOTED = 3
 
 
-def replace(
-    project: Project,
-    examples: Sequence[Example],
-    held_out: Sequence[Parse],
-    found: Sequence["Suspect"],
-) -> None:
+def of_title(example: Example, held_out: Parse, suspect: "titles.Suspect") -> SuspectLabel:
+    return _row(example, suspect.doubt, plain_label(held_out), _explain(example.title, suspect))
+
+
+def of_page(example: Example, page: Page, suspect: "pages.Suspect") -> SuspectLabel:
+    sentences = []
+    if suspect.missing:
+        sentences.append(f"The label lacks {_quoted(page, suspect.missing)}.")
+    if suspect.needless:
+        sentences.append(f"The model sees no product type in {_quoted(page, suspect.needless)}.")
+    return _row(example, suspect.doubt, node_value(suspect.proposed), " ".join(sentences))
+
+
+def replace(project: Project, found: Iterable[SuspectLabel]) -> None:
     """Store what the latest cross-validation found, worst first."""
     settled = set(
         Item.objects.filter(project=project, reason=Reason.SECOND_LOOK).values_list("pk", flat=True)
     )
-    rows = [
-        SuspectLabel(
-            project=project,
-            item_id=examples[suspect.position].item_id,
-            annotation_id=examples[suspect.position].annotation_id,
-            doubt=suspect.doubt,
-            proposal=plain_label(held_out[suspect.position]),
-            explanation=_explain(examples[suspect.position].title, suspect),
-        )
-        for suspect in found
-        if examples[suspect.position].item_id not in settled
-    ][:MOST_LISTED]
+    rows = [row for row in found if row.item_id not in settled][:MOST_LISTED]
+    for row in rows:
+        row.project = project
     with transaction.atomic():
         labels = Annotation.objects.filter(pk__in=[row.annotation_id for row in rows])
         present = set(labels.values_list("pk", flat=True))  # an import may have been undone
@@ -61,7 +65,7 @@ def listed(project: Project) -> QuerySet[SuspectLabel]:
 
 
 def send(project: Project, item_ids: Collection[int]) -> int:
-    """Put listed titles before annotators again, and return how many there were."""
+    """Put listed items before annotators again, and return how many there were."""
     chosen = listed(project).filter(item__in=item_ids)
     return sum(
         queue.offer(
@@ -71,7 +75,23 @@ def send(project: Project, item_ids: Collection[int]) -> int:
     )
 
 
-def _explain(title: Title, suspect: "Suspect") -> str:
+def _row(example: Example, doubt: float, proposal: Value, explanation: str) -> SuspectLabel:
+    return SuspectLabel(
+        item_id=example.item_id,
+        annotation_id=example.annotation_id,
+        doubt=doubt,
+        proposal=proposal,
+        explanation=explanation,
+    )
+
+
+def _quoted(page: Page, ids: Collection[int]) -> str:
+    texts = [Truncator(node.text.strip()).chars(40) for node in page.nodes if node.id in ids]
+    more = f" and {len(texts) - _QUOTED} more" if len(texts) > _QUOTED else ""
+    return ", ".join(f"“{text}”" for text in texts[:_QUOTED]) + more
+
+
+def _explain(title: Title, suspect: "titles.Suspect") -> str:
     span, guess = suspect.stored, suspect.proposed
     if guess and not span:  # it may be a further piece of a term that the model cut in two
         under = (s for s in title.spans or () if s.start < guess.end and guess.start < s.end)

@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from learning.pages import hardware
+from learning import hardware, pretrained
 from learning.pages.cache import EmbeddingCache
 from learning.pages.config import Config
-from learning.pages.errors import EncoderUnavailable
 from learning.pages.progress import Progress, silent
 
 TOKENS_PER_BATCH = 1024
@@ -52,31 +51,11 @@ def cache_keys(texts: Sequence[str], config: Config) -> list[bytes]:
 
 @lru_cache(maxsize=2)
 def load_encoder(name: str, layers: int) -> tuple[Any, Any]:
-    """The tokenizer and the first layers of an encoder. A copy on disk needs no network."""
-    from transformers import AutoModel, AutoTokenizer
-    from transformers.utils import logging
-
-    logging.set_verbosity_error()  # it would list every weight of the layers left out
-    logging.disable_progress_bar()
+    """The tokenizer and the first layers of an encoder."""
+    advice = "set HF_HOME to a folder that holds a copy"
+    tokenizer, model = pretrained.load(name, advice, num_hidden_layers=layers)
     dtype = torch.bfloat16 if hardware.has_bfloat16() else torch.float32
-    for on_disk in (True, False):
-        source = {"local_files_only": on_disk, "trust_remote_code": False}
-        try:
-            model = AutoModel.from_pretrained(
-                name, num_hidden_layers=layers, use_safetensors=True, **source
-            )
-            tokenizer = AutoTokenizer.from_pretrained(name, **source)
-        except Exception as error:  # the hub, HTTP and file libraries share no base class
-            failure = error
-            continue
-        # Without its files, a tokenizer loads with nothing but its special tokens.
-        if len(tokenizer) > len(tokenizer.all_special_ids):
-            return tokenizer, model.to(hardware.device(), dtype).eval()
-        failure = FileNotFoundError("The tokenizer's files are missing.")
-    raise EncoderUnavailable(
-        f"The text encoder {name} could not be downloaded or read. Check the connection to "
-        "Hugging Face, or set HF_HOME to a folder that holds a copy."
-    ) from failure
+    return tokenizer, model.to(hardware.device(), dtype).eval()
 
 
 def _encode(

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from annotation.trees import Page
 from foundation.errors import Refused
-from learning import folders
-from learning.pages import hardware, rules
+from learning import folders, hardware
+from learning.pages import rules
 from learning.pages.boosting import Booster
 from learning.pages.config import Config
 from learning.pages.inputs import Batch, Examples, prepare

@@ -8,3 +8,8 @@ Progress = Callable[[str, int, int], None]
 
 def silent(stage: str, done: int, total: int) -> None:
     """The progress callback of a caller who does not care."""
+
+
+def between(report: Callable[[float, str], None], start: float, end: float) -> Progress:
+    """Pass each stage's steps on as a share of a longer job."""
+    return lambda stage, done, total: report(start + (end - start) * done / max(total, 1), stage)

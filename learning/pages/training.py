@@ -13,10 +13,10 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from annotation.trees import Page
-from learning.pages import hardware
+from learning import hardware
+from learning.errors import TooFewLabels
 from learning.pages.boosting import Booster
 from learning.pages.config import BEST, Config
-from learning.pages.errors import TooLittleData
 from learning.pages.inputs import Batch, Examples, prepare
 from learning.pages.model import PageModel, as_stored, probabilities
 from learning.pages.progress import Progress, silent
@@ -114,12 +114,12 @@ def best_epochs(
 
 def _check_enough(pages: Sequence[Page], least: int, *, needs_positive: bool) -> None:
     if len(pages) < least:
-        raise TooLittleData(
+        raise TooFewLabels(
             f"Training needs at least {least} labelled {'page' if least == 1 else 'pages'}, and "
             f"has {len(pages)}. Label {least - len(pages)} more."
         )
     if needs_positive and not any(page.positives for page in pages):
-        raise TooLittleData(
+        raise TooFewLabels(
             f"None of the {len(pages)} labelled pages has a product type marked, so there is "
             "nothing to learn. Label some pages that list products."
         )

@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from django.template.defaultfilters import pluralize
+
 from annotation import queue
 from annotation.labels import Value
 from annotation.models import Item, Project, Reason
@@ -12,8 +14,8 @@ from foundation.batching import batches
 from jobs.queueing import enqueue
 from jobs.running import Run
 from learning import loading
+from learning.errors import EncoderUnavailable
 from learning.pages import rules
-from learning.pages.errors import EncoderUnavailable
 from learning.pages.predictions import Prediction
 from learning.prelabelling import order
 from learning.values import page_suggestion
@@ -86,7 +88,7 @@ def _take_turn(run: Run, project: Project) -> tuple[str, bool]:
         count += sum(run.fan_out("learning.prelabel_pages", parts, (middle, 0.95)))
     left = stale.count()
     more = f" {left:,} more follow." if left else ""
-    return f"Pre-labelled {count:,} pages with {loaded.name}.{more}", not left
+    return f"Pre-labelled {count:,} page{pluralize(count)} with {loaded.name}.{more}", not left
 
 
 def _suggest(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from django.db.models import Max, QuerySet
+from django.template.defaultfilters import pluralize
 
 from annotation import queue
 from annotation.models import Item, Project, Reason
@@ -45,7 +46,7 @@ def prelabel(run: Run, project: Project) -> str:
     if not count:
         return "No title is waiting for a pre-label."
     first = f", and the next in line with {best.name}" if keep else ""
-    return f"Pre-labelled {count:,} titles with {fast.name}{first}."
+    return f"Pre-labelled {count:,} title{pluralize(count)} with {fast.name}{first}."
 
 
 def refresh_head(run: Run, project: Project) -> None:

@@ -56,7 +56,8 @@ def conclude(
     if rival:
         versions.add_predictions(rival, trial.rivals)
     version = versions.add(project, slot, folder, data, digest, trial.own, verdict, rival)
-    fate = "is live" if version.state == ModelVersion.State.LIVE else "is held back"
+    is_live = version.state == ModelVersion.State.LIVE
+    fate = "is live" if is_live else f"is held back, and {trial.rival.name} stays in use"
     message = f"Version {version.number} ({slot}) {fate}. {version.note}"
     run.log(message)
     return Outcome(message, version)

@@ -8,15 +8,17 @@ from annotation.labels import Value, node_value
 from annotation.models import Project
 from foundation.batching import batches
 from foundation.errors import Refused
+from jobs.queueing import enqueue
 from jobs.running import Run
 from learning import datasets, loading, storage
 from learning.datasets import Example
+from learning.errors import EncoderUnavailable
 from learning.models import Slot
 from learning.pages import sharing, starter, training
 from learning.pages.config import Config
-from learning.pages.errors import EncoderUnavailable
 from learning.pages.model import PageModel
-from learning.pages.progress import Progress
+from learning.pages.progress import Progress, between
+from learning.retraining.analysis import LEAST_TO_ANALYSE
 from learning.retraining.outcome import Outcome, Trial, conclude, unchanged
 
 MOST_PAGES = 2000  # the newest; their embeddings must fit in memory
@@ -40,21 +42,17 @@ def retrain(run: Run, project: Project) -> Outcome:
             datasets.pages_of(data.training),
             start=start,
             cache=settings.CACHE_DIR,
-            progress=_reporter(run, 0.5, 0.9),
+            progress=between(run.progress, 0.5, 0.9),
         )
         rival = loading.page_model(project, run.log)
-        own = _predict(model, data.evaluation, _reporter(run, 0.9, 0.95))
-        rivals = _predict(rival.model, data.evaluation, _reporter(run, 0.95, 1))
+        own = _predict(model, data.evaluation, between(run.progress, 0.9, 0.95))
+        rivals = _predict(rival.model, data.evaluation, between(run.progress, 0.95, 1))
     except EncoderUnavailable as problem:
         raise Refused(f"{problem} The rules pre-label pages meanwhile.") from problem
+    if len(data.training) >= LEAST_TO_ANALYSE["pages"]:
+        enqueue("learning.analyse", project.pk)
     trial = Trial(data.evaluation, own, rival, rivals)
     return conclude(run, project, Slot.BEST, model.save, data, data.digest(), trial)
-
-
-def _reporter(run: Run, start: float, end: float) -> Progress:
-    return lambda stage, done, total: run.progress(
-        start + (end - start) * done / max(total, 1), stage
-    )
 
 
 def _predict(model: PageModel, examples: Sequence[Example], progress: Progress) -> dict[int, Value]:
@@ -85,5 +83,7 @@ def embed_part(run: Run, project: Project, items: list[int]) -> int:
     config = loading.page_starter().config
     with storage.scratch() as scratch:
         file = scratch / "embeddings"
-        sharing.export_embeddings(pages, config, settings.CACHE_DIR, file, _reporter(run, 0, 1))
+        sharing.export_embeddings(
+            pages, config, settings.CACHE_DIR, file, between(run.progress, 0, 1)
+        )
         return storage.store(scratch).pk

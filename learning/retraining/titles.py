@@ -12,6 +12,7 @@ from jobs.queueing import enqueue
 from jobs.running import Run
 from learning import datasets, loading, storage, suspects
 from learning.datasets import Dataset, Example
+from learning.errors import EncoderUnavailable, TooFewLabels
 from learning.evaluation import ENOUGH_TITLES
 from learning.models import Slot, StoredFolder
 from learning.retraining.analysis import LEAST_TO_ANALYSE
@@ -19,9 +20,8 @@ from learning.retraining.outcome import Outcome, Trial, conclude, unchanged
 from learning.titles import analysis
 from learning.titles.folds import FOLDS
 from learning.titles.model import TitleModel
-from learning.titles.parses import EncoderUnavailable
 from learning.titles.starter import load_starter, starter_has_seen
-from learning.titles.training import TooFewLabels, Training
+from learning.titles.training import Training
 from learning.values import plain_label
 from termbase.dictionaries import dictionary_of, matcher_for
 from termbase.matcher import Matcher
@@ -59,7 +59,7 @@ def retrain(
             kept = f" ({len(data.evaluation)} more are kept for evaluation.)"
             raise Refused(f"{problem}{kept if data.evaluation else ''}") from problem
         outcomes.append(outcome)
-        if analyse and number == 0 and len(data.training) >= LEAST_TO_ANALYSE:
+        if analyse and number == 0 and len(data.training) >= LEAST_TO_ANALYSE["titles"]:
             enqueue("learning.analyse", project.pk)
     return outcomes
 
@@ -97,8 +97,11 @@ def _train_slot(
     unseen = [example for example in trial if not rival.model.has_seen(example.text)]
     rivals = _predict(rival.model, unseen, matcher, types)
 
-    found = analysis.suspects(titles, model.held_out)
-    suspects.replace(project, data.training, model.held_out, found)
+    found = [
+        suspects.of_title(data.training[s.position], model.held_out[s.position], s)
+        for s in analysis.suspects(titles, model.held_out)
+    ]
+    suspects.replace(project, found)
     return conclude(run, project, slot, model.save, data, digest, Trial(trial, own, rival, rivals))
 
 

@@ -12,12 +12,12 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 from torch import Tensor, nn
-from transformers import AutoConfig, AutoModel, AutoTokenizer
-from transformers.utils import logging as transformers_logging
+from transformers import AutoConfig, AutoModel
 
+from learning import hardware, pretrained
 from learning.titles import chain, tags
 from learning.titles.features import Batch
-from learning.titles.parses import EncoderUnavailable, Progress
+from learning.titles.parses import Progress
 
 MAX_PIECES = 256  # the CRFs alone tag what lies beyond
 MARKS = ("case", "glue", "industry", "term")  # what an uncased tokenizer loses, or never had
@@ -55,21 +55,13 @@ class Encoder(nn.Module):
         self.moves = nn.Parameter(torch.zeros(count, count))
         # Half of a small encoder's weights, and few of them would ever see a label.
         backbone.get_input_embeddings().requires_grad_(False)
-        self.to("cuda" if torch.cuda.is_available() else "cpu")
+        self.to(hardware.device())
 
     @classmethod
     def pretrained(cls, name: str, count: int, seed: int) -> "Encoder":
-        transformers_logging.disable_progress_bar()
         torch.manual_seed(seed)
-        try:
-            tokenizer = AutoTokenizer.from_pretrained(name)
-            backbone = AutoModel.from_pretrained(name, use_safetensors=True)
-        except (OSError, ValueError) as error:
-            raise EncoderUnavailable(
-                f"The encoder {name} is not on this machine and could not be downloaded. Check "
-                "the connection, set TAGSHELF_TITLE_ENCODER to a folder that holds it, or use "
-                "the fast preset, which needs no encoder."
-            ) from error
+        advice = "set TAGSHELF_TITLE_ENCODER to a folder that holds it, or use the fast preset"
+        tokenizer, backbone = pretrained.load(name, advice)
         return cls(backbone, tokenizer.backend_tokenizer, tokenizer.mask_token_id, count)
 
     @classmethod
@@ -103,7 +95,7 @@ class Encoder(nn.Module):
             ids = ids.masked_fill(torch.rand(ids.shape, device=device) < noise.mask, self.mask_id)
             marks = marks * (torch.rand(len(ids), 1, len(MARKS), device=device) >= noise.hide)
         inputs = self.backbone.get_input_embeddings()(ids) + 0.1 * self.marks(marks).sum(2)
-        with torch.autocast(device.type, torch.bfloat16, enabled=_has_bfloat16(device)):
+        with hardware.mixed_precision():
             states = self.backbone(inputs_embeds=inputs, attention_mask=real).last_hidden_state
         words = states.float().flatten(0, 1)[ends].flatten(1)  # (N, 2 * width): first, last piece
         scores = self.head(words) @ torch.from_numpy(self.sharing).to(device)
@@ -220,10 +212,3 @@ class FineTuning:
             rough = self._pieces.lengths[titles] * self._random.uniform(0.85, 1.15, len(titles))
             batches = np.array_split(titles[np.argsort(rough)], count)
             yield from (batches[place] for place in self._random.permutation(count))
-
-
-def _has_bfloat16(device: torch.device) -> bool:
-    """In hardware it is about three times as fast as float32; emulated, it is far slower."""
-    if device.type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file, save
 
 from annotation.spans import Title
 from learning import folders
+from learning.scoring import GATE
 from learning.titles.calibration import Calibration
 from learning.titles.decoding import candidates
 from learning.titles.features import Matcher, describe
@@ -24,7 +25,6 @@ if TYPE_CHECKING:
 
 KIND = "titles"
 FORMAT = 1  # raise it when the tokenizer, the features or the word classes change
-GATE = 50  # Melli's test of every retraining
 _CHUNK = 256  # titles parsed together: enough to keep numpy busy, few enough to stay in cache
 
 Route = tuple[str, ...]

@@ -4,17 +4,11 @@ from collections.abc import Callable, Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
-from foundation.errors import Refused
-
 Progress = Callable[[float, str], None]
 """Told the share done and the stage in words. It may raise to cancel the work."""
 
 # F1 is highest when the bar is near half of F1 itself.
 SHOW_FROM = 0.38
-
-
-class EncoderUnavailable(Refused):
-    """The pretrained encoder is not on this machine and cannot be downloaded."""
 
 
 class Prediction(NamedTuple):

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file, save
 
 from annotation.spans import Span, Title
 from foundation.errors import Refused
+from learning.errors import TooFewLabels
 from learning.scoring import calibration_error, count_spans, is_judged, score_spans
 from learning.titles import crf, routing, tags
 from learning.titles.calibration import Calibration
@@ -29,10 +30,6 @@ _ENCODER_COST = 10  # in CRFs, for the progress bar
 
 Found = dict[int, list[Prediction]]
 """Candidate spans, by the title's position."""
-
-
-class TooFewLabels(Refused):
-    """There is not enough to learn from yet."""
 
 
 def train(

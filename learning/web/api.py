@@ -148,8 +148,7 @@ class LabelAnalysis(LearningAPI):
 
     @extend_schema(request=None, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
-        """Draw the learning curve and the industry matrix from today's labels."""
-        self.only_for("titles")
+        """Draw them from today's labels. For pages there is no matrix, and suspects are listed."""
         return self.start("learning.analyse", {})
 
 
@@ -163,7 +162,7 @@ class SuspectList(LearningAPI):
 class SecondLook(LearningAPI):
     @extend_schema(request=shapes.SecondLookSerializer, responses=shapes.SecondLookSentSerializer)
     def post(self, request: Request) -> Response:
-        """Put titles with a suspect label near the head of the annotators' queue."""
+        """Put items with a suspect label near the head of the annotators' queue."""
         items = validated(shapes.SecondLookSerializer, request.data)["items"]
         return Response({"sent": suspects.send(self.project, items)})
 

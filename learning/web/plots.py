@@ -50,8 +50,8 @@ def confusion_grid(confusions: Sequence[Confused]) -> SafeString:
     return charts.heatmap("Mistakes by labelled and predicted type", codes, codes, cells)
 
 
-def curve(analysis: Analysis) -> SafeString:
-    return charts.line_chart("Learning curve", {"F1": analysis.curve}, "Labelled titles", "F1")
+def curve(analysis: Analysis, kind: str) -> SafeString:
+    return charts.line_chart("Learning curve", {"F1": analysis.curve}, f"Labelled {kind}", "F1")
 
 
 def matrix(analysis: Analysis, names: Mapping[str, str]) -> SafeString:

@@ -80,7 +80,7 @@ def curve(request: HttpRequest, project: Project) -> HttpResponse:
         project,
         "learning/curve.html",
         analysis=analysis,
-        curve=analysis and plots.curve(analysis),
+        curve=analysis and plots.curve(analysis, project.kind),
         matrix=analysis and plots.matrix(analysis, _industry_names(project)),
         job=jobs_of(project).filter(name="learning.analyse").first(),
     )

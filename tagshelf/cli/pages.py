@@ -13,8 +13,8 @@ from annotation.trees import Page
 from foundation.batching import batches
 from foundation.errors import Refused
 from learning import folders
+from learning.errors import EncoderUnavailable
 from learning.pages.config import PRESETS
-from learning.pages.errors import EncoderUnavailable
 
 if TYPE_CHECKING:
     from learning.pages.progress import Progress

@@ -40,8 +40,8 @@ def titles() -> None:
 def train(files: tuple[Path, ...], out: Path, preset: str) -> None:
     """Train a model on the labelled titles in FILES."""
     from learning import folders
+    from learning.scoring import GATE
     from learning.titles import training
-    from learning.titles.model import GATE
 
     folders.check_target(out)
     labelled = [title for file in files for title in _with_covers(_labelled(file))]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 import torch
 
+from learning.errors import EncoderUnavailable
 from learning.pages import embedding, sharing
 from learning.pages.cache import EmbeddingCache
 from learning.pages.embedding import embed
-from learning.pages.errors import EncoderUnavailable
 from tests.learning.pages.tiny import list_pages
 
 

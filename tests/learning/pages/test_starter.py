@@ -5,10 +5,10 @@ import pytest
 
 from annotation import dom
 from annotation.trees import Page
+from learning.errors import EncoderUnavailable
 from learning.holdout import by_hash
 from learning.pages import starter
 from learning.pages.config import BEST
-from learning.pages.errors import EncoderUnavailable
 from learning.pages.model import PageModel
 
 GEAR = [

@@ -5,8 +5,8 @@ import pytest
 
 from annotation.trees import Node, Page
 from foundation.errors import Refused
+from learning.errors import TooFewLabels
 from learning.pages import baselines
-from learning.pages.errors import TooLittleData
 from learning.pages.model import WEIGHTS, PageModel
 from learning.pages.predictions import score, vote
 from learning.pages.training import hold_out, train
@@ -87,9 +87,9 @@ def test_fine_tuning_moves_towards_new_labels_and_leaves_its_start_alone(model):
 
 def test_too_few_pages_get_a_plain_message(config):
     unlabelled = [page._replace(positives=None) for page in list_pages(20)]
-    with pytest.raises(TooLittleData, match="Label 7 more"):
+    with pytest.raises(TooFewLabels, match="Label 7 more"):
         train(list_pages(3) + unlabelled, config=config)
-    with pytest.raises(TooLittleData, match="nothing to learn"):
+    with pytest.raises(TooFewLabels, match="nothing to learn"):
         train([page._replace(positives=frozenset()) for page in unlabelled], config=config)
 
 

@@ -6,9 +6,9 @@ import string
 import pytest
 
 from annotation.spans import Title
+from learning.errors import EncoderUnavailable
 from learning.titles.analysis import evaluate
 from learning.titles.model import TitleModel
-from learning.titles.parses import EncoderUnavailable
 from learning.titles.training import train
 
 

@@ -7,9 +7,10 @@ import pytest
 
 from annotation.spans import Span, Title, check_spans
 from foundation.errors import Refused
+from learning.errors import TooFewLabels
 from learning.titles.analysis import evaluate
 from learning.titles.model import TitleModel
-from learning.titles.training import TooFewLabels, Training, train
+from learning.titles.training import Training, train
 from termbase.matcher import Matcher
 
 

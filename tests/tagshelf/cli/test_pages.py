@@ -5,9 +5,9 @@ from click.testing import CliRunner
 
 from annotation import dom
 from annotation.formats import webpt
+from learning.errors import EncoderUnavailable
 from learning.pages import embedding
 from learning.pages.config import PRESETS
-from learning.pages.errors import EncoderUnavailable
 from tagshelf.cli import main
 from tests.learning.pages.tiny import GEAR, list_html, list_pages, tiny_config
 
