@@ -19,8 +19,6 @@ WESTERN = "windows-1252"
 _GZIP = b"\x1f\x8b"
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
-# No Western text holds UTF-8's bytes taken one by one (Ã©, â€™), or words like Êðóæêà and ƒJƒb.
-_GARBLED = re.compile(r"[ÂÃ][\xa0-\xbfŸœ–„‰]|â[€‚„]|ðŸ|ƒ.ƒ|(?<![A-Za-z])[À-ÿ][^\0-\xa0]{3}")
 # What zipfile and gzip raise for cut, corrupt or encrypted archives.
 DAMAGED = (
     zipfile.BadZipFile,
@@ -86,14 +84,13 @@ def encoding_of(source: Source) -> str:
 
 
 def text_of(source: Source) -> str:
-    """A file's text. Nearly any bytes pass for Windows-1252, so garbled text is refused."""
     text, encoding = _decoded(source.data)
     if text.count("\0", 0, 1000) > 2:  # a stray one costs only its row
         raise Refused(
             f"{source.name} is not a text file, or is UTF-16 without a byte-order mark. "
             "Save it as UTF-8 text, CSV or xlsx."
         )
-    if text and not encoding.startswith("utf") and (encoding != WESTERN or _GARBLED.search(text)):
+    if text and not encoding.startswith(("utf", WESTERN)):
         raise _not_utf8(source)
     return text
 

@@ -124,10 +124,10 @@ def open_reading(source: Source, options: Options) -> Reading:
     states_encoding = source.is_workbook or shape_of(source) == Shape.XML
     is_western = not states_encoding and encoding_of(source) == WESTERN
     reading = open_titles(source, options.layout)
-    if is_western:  # Polish or Turkish text can look just like it
+    if is_western:  # nearly any bytes pass for it
         reading.remarks.append(
-            "The text is read as Western (Windows-1252). If accented letters look wrong, "
-            "save the file as UTF-8 or xlsx."
+            "The file is not UTF-8, so it is read as Western text (Windows-1252). If letters look "
+            "wrong, save it as UTF-8 or xlsx."
         )
     return reading
 

@@ -266,8 +266,9 @@ def test_a_stock_count_by_sku_is_no_click_log(project):
     assert "“qty” is taken for stock" in bring(project, "sku,qty\nA1,7\n").error
 
 
-def test_a_file_read_as_windows_1252_says_so(project):
-    [remark] = reports.remarks(bring(project, "title\nCafé\n".encode("cp1252")))
+@pytest.mark.parametrize(("title", "encoding"), [("Café", "cp1252"), ("Чехол", "cp1251")])
+def test_a_file_read_as_windows_1252_says_so(project, title, encoding):
+    [remark] = reports.remarks(bring(project, f"title\n{title}\n".encode(encoding)))
     assert "Windows-1252" in remark
 
 
