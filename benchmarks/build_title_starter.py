@@ -65,13 +65,13 @@ def build(sample: list[Title], oa_mine: list[Title]) -> TitleModel:
     partial = [title._replace(covers=frozenset({"BN", "PF"})) for title in oa_mine]
     first = crf.fit(partial, types, settings=BRIEFLY)
 
-    short = [title for title in made_up(500, seed=0) if not by_hash(title.text)]
+    short = [title for title in made_up(700, seed=0) if not by_hash(title.text)]
     teacher = train(sample + short, "best", starter=as_start(first, types, short))
     taught = [
         Title(title.text, title.industry, tuple(Span(*s[:3]) for s in parse.spans), frozenset())
         for title, parse in zip(oa_mine, teacher.parse(oa_mine), strict=True)
     ]
-    taught += [title for title in made_up(2000, seed=1) if not by_hash(title.text)]
+    taught += [title for title in made_up(3000, seed=1) if not by_hash(title.text)]
     taught[::3] = map(as_in_a_feed, taught[::3])
     second = crf.fit(taught, types, start=first, settings=BRIEFLY)
 

@@ -13,8 +13,13 @@ TERMS = Path(__file__).with_name("starter_terms.toml")
 LABELS = {"works": "PI", "code": "PI", "series": "PL", "number": "PF"}
 GOODS = (
     "{PC}",
+    "{BN} {PC}",
     "{PF} {PC}",
     "{PF} {PF} {PC}",
+    "{PL}",
+    "{PL} {PC}",
+    "{PL} {PF} {PC}",
+    "{BN} {PL} {PC}",
     "{PC} {FT} {PF} {PC}",
     "{BN} {PF} {PC}, {PF}",
     "{BN} {code} {PF} {PC}",
