@@ -34,7 +34,7 @@ class Migration(migrations.Migration):
                 ('suggested_by', models.CharField(blank=True, max_length=80)),
                 ('confidence', models.FloatField(null=True)),
                 ('priority', models.FloatField(default=0)),
-                ('reason', models.CharField(choices=[('new', 'Not labelled yet'), ('random', 'Picked at random, to measure quality'), ('uncertain', 'The model is unsure'), ('models_disagree', 'The models disagree with each other'), ('rules_disagree', 'The model and the rules disagree'), ('second_look', 'The stored label may be wrong'), ('crowd_rejected', 'The crowd rejected a term that the model was sure of'), ('put_first', 'A reviewer asked for it'), ('sent_back', 'A reviewer sent it back')], default='new', max_length=20)),
+                ('reason', models.CharField(choices=[('new', 'Not labelled yet'), ('random', 'Picked at random, to measure quality'), ('uncertain', 'The model is unsure'), ('models_disagree', 'The model is torn between readings'), ('rules_disagree', 'The model and the rules disagree'), ('second_look', 'The stored label may be wrong'), ('crowd_rejected', 'The crowd rejected one of its terms'), ('put_first', 'A reviewer asked for it'), ('sent_back', 'A reviewer sent it back')], default='new', max_length=20)),
                 ('reason_detail', models.TextField(blank=True)),
                 ('round', models.PositiveIntegerField(default=0)),
                 ('wanted', models.PositiveSmallIntegerField(default=0)),

@@ -24,10 +24,10 @@ class Reason(models.TextChoices):
     NEW = "new", "Not labelled yet"
     RANDOM = "random", "Picked at random, to measure quality"
     UNCERTAIN = "uncertain", "The model is unsure"
-    MODELS_DISAGREE = "models_disagree", "The models disagree with each other"
+    MODELS_DISAGREE = "models_disagree", "The model is torn between readings"
     RULES_DISAGREE = "rules_disagree", "The model and the rules disagree"
     SECOND_LOOK = "second_look", "The stored label may be wrong"
-    CROWD_REJECTED = "crowd_rejected", "The crowd rejected a term that the model was sure of"
+    CROWD_REJECTED = "crowd_rejected", "The crowd rejected one of its terms"
     PUT_FIRST = "put_first", "A reviewer asked for it"
     SENT_BACK = "sent_back", "A reviewer sent it back"
 
