@@ -17,9 +17,6 @@ if TYPE_CHECKING:
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _FOLDER = click.Path(file_okay=False, path_type=Path)
 _PARSE_AT_ONCE = 4096
-_model_option = click.option(
-    "--model", "folder", required=True, type=_FOLDER, help="A folder made by `titles train`."
-)
 
 
 @click.group()
@@ -66,14 +63,17 @@ def train(files: tuple[Path, ...], out: Path, preset: str) -> None:
 
 @titles.command()
 @click.argument("file", type=_FILE)
-@_model_option
-def parse(file: Path, folder: Path) -> None:
+@click.option(
+    "--model", "folder", type=_FOLDER, help="A model folder. [default: the starter model]"
+)
+def parse(file: Path, folder: Path | None) -> None:
     """Write a JSON line for each title in FILE, in the same order."""
     from annotation.formats.titles import read_titles
     from annotation.formats.writers import jsonl_chunks
+    from learning.titles import starter
     from learning.titles.model import TitleModel
 
-    model = TitleModel.load(folder)
+    model = TitleModel.load(folder or starter.FOLDER)
     unread = iter(read_titles(file))
     while chunk := list(islice(unread, _PARSE_AT_ONCE)):
         rows = (
@@ -93,7 +93,7 @@ def parse(file: Path, folder: Path) -> None:
 
 @titles.command("eval")
 @click.argument("file", type=_FILE)
-@_model_option
+@click.option("--model", "folder", type=_FOLDER, required=True, help="A model folder.")
 @click.option("--json", "as_json", is_flag=True, help="Write JSON in place of a table.")
 def evaluate(file: Path, folder: Path, as_json: bool) -> None:
     """Score a model on the labelled titles in FILE, by exact spans."""

@@ -41,6 +41,12 @@ def test_parse_gives_a_row_for_each_title_in_order_with_duplicates(model, tmp_pa
     assert all(0.5 < span["confidence"] <= 1 for span in spans)
 
 
+def test_parse_needs_no_model_of_ones_own(tmp_path):
+    (tmp_path / "titles.txt").write_text("Makita Cordless Drill\n")
+    first = json.loads(tagshelf("parse", tmp_path / "titles.txt").stdout)["spans"][0]
+    assert (first["end"], first["label"]) == (6, "BN")
+
+
 def test_eval_scores_overall_by_type_and_by_industry(model, tmp_path):
     file = write_labels(tmp_path / "test.jsonl", ["BN", "PC"])
     scores = json.loads(tagshelf("eval", file, "--model", model, "--json").stdout)
