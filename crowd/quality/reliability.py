@@ -25,7 +25,7 @@ CROWD_PRIOR = 15
 CLASS_PRIOR = 3
 KIND_STRENGTHS = (1, 6, 36)  # how closely a worker resembles their kind, with two classes
 PLAIN_VOTE_ITEMS = 60  # at this many checked items, the model and the plain vote weigh the same
-CLEAR_LEAD = 2  # in standard errors; at this lead, matrices weigh as much as single skills
+CLEAR_LEAD = 4  # in standard errors; at this lead, matrices weigh as much as single skills
 
 SKILLS = np.linspace(0.05, 0.95, 10)
 TYPICAL_SKILL = 0.6  # how often a worker knows the answer, before anything is observed
