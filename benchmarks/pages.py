@@ -31,9 +31,9 @@ from tagshelf.cli.pages import cache_folder
 SMALL = replace(
     PAPER,
     encoder=BEST.encoder,
-    encoder_layers=BEST.encoder_layers,
-    max_tokens=BEST.max_tokens,
-    long_text_tokens=BEST.long_text_tokens,
+    encoder_layers=(4, 8),
+    max_tokens=24,
+    long_text_tokens=8,
     layers=2,
     d_model=64,
     d_ff=128,
@@ -73,16 +73,18 @@ def main(context: click.Context, data: Path, threads: int) -> None:
 
 @main.command()
 @click.argument("name", type=click.Choice([*PRESETS, "mlp", "similarity", "rules"]))
+@click.option("--split", "splits", multiple=True, type=click.IntRange(0, webpt.SPLITS - 1))
+@click.option("--epochs", type=int, help="In place of the preset's own number.")
 @click.pass_obj
-def accuracy(data: Path, name: str) -> None:
-    """Test F1 on each of WebPT's five splits."""
+def accuracy(data: Path, name: str, splits: tuple[int, ...], epochs: int | None) -> None:
+    """Test F1 on each of WebPT's five splits, or on those given."""
     methods: dict[str, Method] = {
-        **{preset: trained(config) for preset, config in PRESETS.items()},
+        **{key: trained(replace(c, epochs=epochs or c.epochs)) for key, c in PRESETS.items()},
         "mlp": trained(baselines.MLP),
         "similarity": lambda s: baselines.similarity(s.valid, s.test, PAPER, cache_folder()),
         "rules": lambda s: [rules.label(page.nodes).keys() for page in s.test],
     }
-    report(name, methods[name], data)
+    report(name, methods[name], data, splits)
 
 
 @main.command()
@@ -154,9 +156,9 @@ def trained(config: Config) -> Method:
     return method
 
 
-def report(name: str, method: Method, data: Path) -> None:
+def report(name: str, method: Method, data: Path, splits: Sequence[int] = ()) -> None:
     began, results = time.process_time(), []
-    for number in range(webpt.SPLITS):
+    for number in splits or range(webpt.SPLITS):
         split = webpt.read_split(data / "webpt", number)
         results.append(score(split.test, method(split)))
         click.echo(f"{name}, split {number}: F1 {results[-1].f1:.2f}", err=True)

@@ -67,8 +67,8 @@ PAPER = Config()
 BEST = replace(
     PAPER,
     encoder="sentence-transformers/all-mpnet-base-v2",
-    encoder_layers=(4, 8),
-    max_tokens=24,
+    encoder_layers=(3, 6),
+    max_tokens=16,
     long_text_tokens=8,
     d_model=96,
     d_ff=192,
