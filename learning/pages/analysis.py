@@ -65,8 +65,11 @@ def _tuned(start: PageModel, pages: Sequence[Page]) -> PageModel:
 
 def _judge(position: int, page: Page, prediction: Prediction) -> Suspect | None:
     label, chances = page.positives or frozenset(), prediction.probabilities.items()
-    missing = frozenset(node for node, chance in chances if chance >= _SURE) - label
-    needless = frozenset(node for node, chance in chances if chance <= 1 - _SURE) & label
+    # Where a page repeats a text, it hardly matters which copy is marked.
+    texts = {node.id: node.text.strip() for node in page.nodes}
+    labelled, proposed = ({texts[node] for node in ids} for ids in (label, prediction.positives))
+    missing = frozenset(n for n, chance in chances if chance >= _SURE and texts[n] not in labelled)
+    needless = label & {n for n, p in chances if p <= 1 - _SURE and texts[n] not in proposed}
     wrong = len(missing | needless)
     if wrong < max(_LEAST_NODES, _LEAST_SHARE * len(label | missing)):
         return None

@@ -15,7 +15,7 @@ from learning.titles.analysis import industry_matrix, learning_curve
 from learning.titles.starter import starter_has_seen
 
 LEAST_TO_ANALYSE = {"titles": 50, "pages": 4}
-MOST_ANALYSED = {"titles": 5000, "pages": 300}  # the newest; this keeps the job near a minute
+MOST_ANALYSED = {"titles": 5000, "pages": 300}  # the newest; a minute or two of work
 
 Curve = list[tuple[int, float]]
 

@@ -12,5 +12,8 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
-// On a phone the menu is one row that scrolls.
-document.querySelector(".sidenav [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
+// On a phone the menu and the tabs are rows that scroll.
+for (const current of document.querySelectorAll(":is(.sidenav, .tabs) [aria-current]")) {
+  const row = current.closest(".sidenav, .tabs");
+  row.scrollLeft += current.getBoundingClientRect().x - row.getBoundingClientRect().x - (row.clientWidth - current.offsetWidth) / 2;
+}
