@@ -1,6 +1,7 @@
 """Parsing titles as a project would have it: its live models, its dictionary and its types."""
 
 from collections.abc import Sequence
+from math import prod
 
 from annotation.labels import Value, overlay
 from annotation.models import Project
@@ -49,12 +50,13 @@ class Parser:
 
 
 def _insert(value: Value, span: Span, source: str, overrules: float) -> None:
-    """A known term fills a gap, or replaces less confident spans that lie wholly within it."""
-    for other in value["spans"]:
-        if other["start"] < span.end and span.start < other["end"]:
-            within = span.start <= other["start"] and other["end"] <= span.end
-            same = (other["start"], other["end"], other["label"]) == span
-            if same or not within or (other["confidence"] or 0) > overrules:
-                return
+    """A known term fills a gap, or replaces the spans within it if together they are in doubt."""
+    under = [s for s in value["spans"] if s["start"] < span.end and span.start < s["end"]]
+    for other in under:
+        within = span.start <= other["start"] and other["end"] <= span.end
+        if not within or (other["start"], other["end"], other["label"]) == span:
+            return
+    if under and prod(other["confidence"] or 0 for other in under) > overrules:
+        return
     term = span._asdict() | {"confidence": None, "votes": None, "source": source}
     value.update(overlay(value, {"spans": [term]}) or {})
