@@ -74,12 +74,11 @@ def main(context: click.Context, data: Path, threads: int) -> None:
 @main.command()
 @click.argument("name", type=click.Choice([*PRESETS, "mlp", "similarity", "rules"]))
 @click.option("--split", "splits", multiple=True, type=click.IntRange(0, webpt.SPLITS - 1))
-@click.option("--epochs", type=int, help="In place of the preset's own number.")
 @click.pass_obj
-def accuracy(data: Path, name: str, splits: tuple[int, ...], epochs: int | None) -> None:
+def accuracy(data: Path, name: str, splits: tuple[int, ...]) -> None:
     """Test F1 on each of WebPT's five splits, or on those given."""
     methods: dict[str, Method] = {
-        **{key: trained(replace(c, epochs=epochs or c.epochs)) for key, c in PRESETS.items()},
+        **{preset: trained(config) for preset, config in PRESETS.items()},
         "mlp": trained(baselines.MLP),
         "similarity": lambda s: baselines.similarity(s.valid, s.test, PAPER, cache_folder()),
         "rules": lambda s: [rules.label(page.nodes).keys() for page in s.test],

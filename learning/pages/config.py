@@ -52,7 +52,7 @@ class Config:
     # Training. Snapshots are one run's best epochs on validation, or the ends of separate runs.
     snapshots: int = 5
     separate_runs: bool = False
-    epochs: int = 15  # the paper does not give it
+    epochs: int = 30  # the paper does not give it; 15 are too few on validation
     min_steps: int = 200  # a small project gets more epochs
     batch_size: int = 8
     learning_rate: float = 1e-4
