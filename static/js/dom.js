@@ -21,6 +21,9 @@ export function toast(message) {
   toastTimer = setTimeout(() => (box.textContent = ""), 5000);
 }
 
+// A click is lost if its target is swapped between the press and the release.
+const IN_USE = ":active, :is(input, textarea, select):focus, form[aria-busy=true]";
+
 /** Fetch this page again, and swap in the regions (elements with an id) that have changed. */
 export async function refresh(regions) {
   const response = await fetch(location.href).catch(() => null);
@@ -33,8 +36,7 @@ export async function refresh(regions) {
     for (const open of region.querySelectorAll("details[id][open]")) {
       page.getElementById(open.id)?.setAttribute("open", "");
     }
-    const inUse = region.querySelector(":is(input, textarea, select):focus, form[aria-busy=true]");
-    if (inUse || fresh.isEqualNode(region)) continue;
+    if (region.querySelector(IN_USE) || fresh.isEqualNode(region)) continue;
     const focused = region.contains(document.activeElement) && document.activeElement.id;
     region.replaceWith(fresh);
     if (focused) document.getElementById(focused)?.focus();

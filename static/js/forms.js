@@ -52,13 +52,17 @@ document.addEventListener("submit", async (event) => {
   for (const button of form.elements) button.classList.toggle("pressed", button === event.submitter);
   form.querySelector("[data-error]")?.remove();
   for (const input of form.elements) input.removeAttribute("aria-invalid");
+  // Whoever follows a link before the answer comes must not be called back by it.
+  let isLeaving = false;
+  const leave = () => (isLeaving = true);
+  addEventListener("beforeunload", leave);
   try {
     const answer = await request(method, api, fieldsOf(form, event.submitter));
     const fill = (text) => text.replace(/\{(\w+)\}/g, (_, name) => answer[name]);
     if (then === "stay") {
       if (done) toast(fill(done));
       form.dispatchEvent(new CustomEvent("answered", { detail: answer, bubbles: true }));
-    } else {
+    } else if (!isLeaving) {
       if (done) sessionStorage.toast = fill(done);
       if (then) location.assign(fill(then));
       else location.reload();
@@ -66,6 +70,8 @@ document.addEventListener("submit", async (event) => {
     }
   } catch (error) {
     showError(form, error);
+  } finally {
+    removeEventListener("beforeunload", leave);
   }
   form.ariaBusy = null;
 });

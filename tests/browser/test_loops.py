@@ -29,6 +29,7 @@ def wait_for_jobs(page):
 
 def press_and_wait(page, button):
     open_section(page, "Overview")
+    page.wait_for_url(re.compile(r"/projects/\d+/$"))
     with page.expect_navigation():
         page.get_by_role("button", name=button).click()
     wait_for_jobs(page)
@@ -39,6 +40,11 @@ def upload(page, files):
     page.get_by_label("Files to import").set_input_files(files)
 
 
+def start_import(page):
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_role("link", name="Import another file")).to_be_visible()
+
+
 def test_a_rejected_terms_title_comes_back_and_enters_the_next_training(
     project, ada, ana, visit, worker
 ):
@@ -46,8 +52,7 @@ def test_a_rejected_terms_title_comes_back_and_enters_the_next_training(
     lines = ["title;clicks", "kettle red Nimbo Zorvik;9", "kettle red Nimbo Oxmere;5"]
     admin = visit(ada, f"/projects/{project.pk}/")
     upload(admin, {"name": "shop.csv", "mimeType": "text/csv", "buffer": "\n".join(lines).encode()})
-    with admin.expect_navigation():
-        admin.get_by_role("button", name="Import", exact=True).click()
+    start_import(admin)
     press_and_wait(admin, "Retrain")
     expect(
         admin.get_by_text(re.compile("F1 on 20 titles that it has not trained on"))
@@ -90,8 +95,7 @@ def test_pages_are_corrected_learned_from_and_read_in_the_catalogue(
     admin = visit(ada, f"/projects/{page_project.pk}/")
     upload(admin, [SAMPLE / "pages/newborn-registry.html"])
     admin.get_by_label("Shopping interest").fill("new baby")
-    with admin.expect_navigation():
-        admin.get_by_role("button", name="Import", exact=True).click()
+    start_import(admin)
     wait_for_jobs(admin)
     suggested = page_project.items.get().suggestion["nodes"]
     assert len(suggested) > 5
