@@ -53,9 +53,11 @@ def next_round(
     rest: Sequence[Title], parses: Sequence[Parse], labelled: Sequence[Title], seed: int
 ) -> list[int]:
     picks = rank(
-        (Candidate(n, t.text, t.industry, parses[n].uncertainty) for n, t in enumerate(rest)),
+        (
+            Candidate(n, t.text, t.industry, p.uncertainty, guesses=guesses_in(title_suggestion(p)))
+            for n, (t, p) in enumerate(zip(rest, parses, strict=True))
+        ),
         ROUND,
-        guesses=lambda places: {n: guesses_in(title_suggestion(parses[n])) for n in places},
         labelled=[title.text for title in labelled],
         seed=seed,
     )

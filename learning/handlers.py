@@ -100,6 +100,15 @@ def prelabel(run: Run) -> Result:
     return {"message": message, "seconds": round(time.monotonic() - began)}
 
 
+@handler("learning.prelabel_next", "Pre-label the next titles")
+def prelabel_next(run: Run) -> Result:
+    """The rest of a large pool waits for a pause in the labelling: see `refresh`."""
+    project = project_of(run)
+    if not title_prelabels.is_large(project):
+        return prelabel(run)
+    return {"message": title_prelabels.prelabel_shortlist(run, project)}
+
+
 @handler("learning.prelabel_titles", "Pre-label titles")
 def prelabel_titles(run: Run) -> int:
     return title_prelabels.read_part(run, project_of(run), **run.args)

@@ -98,6 +98,7 @@ class PrelabelPass(models.Model):
 
     project = models.OneToOneField(Project, models.CASCADE, primary_key=True, related_name="+")
     revision = models.UUIDField(help_text="The dictionary's, when the pass began.")
+    began = models.DateTimeField()
 
 
 class SuspectLabel(models.Model):

@@ -4,7 +4,7 @@ import heapq
 import math
 import random
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -13,9 +13,6 @@ from learning.lessons import Guess, Lesson, Taught, lessons
 SHORTLIST = 4000
 _SPREAD = 0.1  # an industry's scores shrink as its picks to this power
 _NEARLY = 0.9  # an item that has kept this much of its last known score is taken as the best
-
-Guesses = Callable[[list[Any]], Mapping[Any, Sequence[Guess]]]
-"""Gives the spans that the model has considered in the titles with these keys."""
 
 
 class Candidate(NamedTuple):
@@ -26,6 +23,11 @@ class Candidate(NamedTuple):
     industry: str
     disagreement: float
     quantity: int = 0
+    guesses: Sequence[Guess] = ()
+
+
+Look = Callable[[list[Candidate]], list[Candidate]]
+"""Gives these candidates again, with the model's guesses and its latest doubt."""
 
 
 class Pick(NamedTuple):
@@ -44,14 +46,14 @@ def rank(
     candidates: Iterable[Candidate],
     limit: int,
     *,
-    guesses: Guesses | None = None,
+    look: Look = list,
     labelled: Iterable[str] = (),
     random_share: float = 0.1,
     seed: int = 0,
 ) -> list[Pick]:
     """The `limit` most useful items, best first, with the random share spread among them.
 
-    It reads the candidates once, and asks for the guesses of a shortlist alone. `labelled` gives
+    It reads the candidates once, and takes a closer `look` at a shortlist alone. `labelled` gives
     the texts that are labelled already.
     """
     if limit <= 0:
@@ -60,10 +62,9 @@ def rank(
     size = min(limit, len(shortlist))
     drawn = lottery[: round(size * random_share)]
     by_chance = {item.key for item in drawn}
-    shortlist = [item for item in shortlist if item.key not in by_chance]
+    shortlist = look([item for item in shortlist if item.key not in by_chance])
 
-    guessed = guesses([item.key for item in shortlist]) if guesses else {}
-    learnt = lessons([(item.text, guessed.get(item.key, ())) for item in shortlist])
+    learnt = lessons([(item.text, item.guesses) for item in shortlist])
     taught = Taught(chain(labelled, (item.text for item in drawn)))
     ranked = list(islice(_varied(shortlist, learnt, taught), size - len(drawn)))
     placed = [(n / len(ranked), Pick(item.key, False)) for n, item in enumerate(ranked)]

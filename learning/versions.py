@@ -152,7 +152,8 @@ def _make_live(version: ModelVersion, user: User | None = None) -> None:
         "promoted_by": user.get_username() if user else None,
     }
     emit(version.project_id, "model.promoted", facts)
-    enqueue("learning.prelabel", version.project_id)
+    is_routine = version.slot == Slot.FAST and not user
+    enqueue("learning.prelabel_next" if is_routine else "learning.prelabel", version.project_id)
 
 
 def _in_slot(version: ModelVersion) -> QuerySet[ModelVersion]:

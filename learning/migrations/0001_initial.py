@@ -55,6 +55,7 @@ class Migration(migrations.Migration):
             fields=[
                 ('project', models.OneToOneField(on_delete=django.db.models.deletion.CASCADE, primary_key=True, related_name='+', serialize=False, to='annotation.project')),
                 ('revision', models.UUIDField(help_text="The dictionary's, when the pass began.")),
+                ('began', models.DateTimeField()),
             ],
         ),
         migrations.CreateModel(

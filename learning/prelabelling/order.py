@@ -5,7 +5,7 @@ to variety and mixes with the random share. The lower one is all the rest, by do
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.db.models import FloatField, QuerySet
 from django.db.models.fields.json import KT
@@ -16,7 +16,6 @@ from annotation.imports.titles import IMPORTED
 from annotation.labels import Value, spans_of
 from annotation.models import Annotation, Item, Project, Reason
 from learning import sampling, versions
-from learning.lessons import Guess
 from learning.models import Side
 from learning.scoring import Counts
 from learning.values import guesses_in, mean_confidence
@@ -30,6 +29,9 @@ EARLY_RANDOM_SHARE = 0.25  # until the evaluation set is large enough to trust
 EARLY_UNTIL = 40
 _RECENT_ANSWERS = 500
 _RECENT_LABELS = 5000
+
+Reread = Callable[[list[int]], None]
+"""Renews the pre-labels of the items with these ids."""
 
 
 def _ours(project: Project) -> QuerySet[Item]:
@@ -63,16 +65,32 @@ def is_movable(item: Item) -> bool:
     return item.priority < queue.SECOND_LOOK and not item.wanted
 
 
-def rank_head(project: Project) -> dict[int, tuple[float, bool]]:
+def rank_head(project: Project, reread: Reread | None) -> dict[int, tuple[float, bool]]:
     """Choose the head from the whole pool: each item's priority, and whether it is a random one."""
     labelled = Item.objects.labelled().filter(project=project).order_by("-label")
     texts = labelled.values_list("text", flat=True)[:_RECENT_LABELS] if project.has_titles else ()
     held_out = Side.objects.filter(project=project, held_out=True)[:EARLY_UNTIL].count()
     early = project.has_titles and held_out < EARLY_UNTIL
+    corrected = _correction_rates(project) if project.has_titles else {}
+
+    def look(shortlist: list[sampling.Candidate]) -> list[sampling.Candidate]:
+        ids = [item.key for item in shortlist]
+        if reread:
+            reread(ids)
+        stored = dict(Item.everything.filter(pk__in=ids).values_list("pk", "suggestion"))
+        return [
+            item._replace(
+                disagreement=_disagreement(value.get("doubt"), item.industry, corrected),
+                guesses=guesses_in(value),
+            )
+            for item in shortlist
+            if (value := stored.get(item.key))
+        ]
+
     picks = sampling.rank(
-        _candidates(project),
+        _candidates(project, corrected),
         HEAD_SIZE,
-        guesses=_guesses if project.has_titles else None,
+        look=look if project.has_titles else list,
         labelled=texts,
         random_share=EARLY_RANDOM_SHARE if early else RANDOM_SHARE,
         seed=project.queue_epoch,
@@ -83,8 +101,7 @@ def rank_head(project: Project) -> dict[int, tuple[float, bool]]:
     }
 
 
-def _candidates(project: Project) -> Iterator[sampling.Candidate]:
-    corrected = _correction_rates(project) if project.has_titles else {}
+def _candidates(project: Project, corrected: dict[str, float]) -> Iterator[sampling.Candidate]:
     rows = (
         pool(project)
         .filter(priority__lt=queue.SECOND_LOOK, wanted=0, suggestion__isnull=False)
@@ -96,15 +113,14 @@ def _candidates(project: Project) -> Iterator[sampling.Candidate]:
     while chunk := list(rows.filter(pk__gt=last)[: 10 * CHUNK]):
         last = chunk[-1][0]
         for pk, text, industry, interest, doubt, quantity in chunk:
-            doubt = sampling.disagreement(doubt or 0, corrected.get(industry, 0))
+            doubt = _disagreement(doubt, industry, corrected)
             # A page's name says nothing of what it would teach.
             wording = text if project.has_titles else ""
             yield sampling.Candidate(pk, wording, interest or industry, doubt, quantity)
 
 
-def _guesses(ids: list[int]) -> dict[int, list[Guess]]:
-    rows = Item.everything.filter(pk__in=ids).values_list("pk", "suggestion")
-    return {pk: guesses_in(suggestion) for pk, suggestion in rows if suggestion}
+def _disagreement(doubt: float | None, industry: str, corrected: dict[str, float]) -> float:
+    return sampling.disagreement(doubt or 0, corrected.get(industry, 0))
 
 
 def _correction_rates(project: Project) -> dict[str, float]:
@@ -119,9 +135,9 @@ def _correction_rates(project: Project) -> dict[str, float]:
     return {name: (1 - (c + Counts(tp=20)).f1 / 100) / 2 for name, c in counts.items()}
 
 
-def place_head(project: Project) -> None:
+def place_head(project: Project, reread: Reread | None = None) -> None:
     """Rank the pool, raise the new head, and let what is left of the old one sink."""
-    places = rank_head(project)
+    places = rank_head(project, reread)
     old = _ours(project).filter(slots__gt=0, priority__gte=HEAD)
     ids = {*places, *old.filter(priority__lt=queue.SECOND_LOOK).values_list("pk", flat=True)}
     rows = []

@@ -9,6 +9,7 @@ from annotation import queue
 from annotation.models import Item, Project, Reason
 from annotation.spans import Title
 from jobs.running import Run
+from learning import sampling
 from learning.models import Slot
 from learning.parsing import Parser
 from learning.prelabelling import order
@@ -49,10 +50,26 @@ def prelabel(run: Run, project: Project) -> str:
     return f"Pre-labelled {count:,} title{pluralize(count)} with {fast.name}{first}."
 
 
-def refresh_head(run: Run, project: Project) -> None:
+def prelabel_shortlist(run: Run, project: Project) -> str:
+    """Give annotators the gain of a new `fast` model in seconds, however large the pool is."""
+    fast = Parser(project, Slot.FAST, run.log)
+
+    def reread(ids: list[int]) -> None:
+        _suggest(project, fast, list(Item.objects.filter(pk__in=ids).only(*_FIELDS)))
+
+    refresh_head(run, project, reread)
+    return f"Chose and pre-labelled the next titles with {fast.name}."
+
+
+def is_large(project: Project) -> bool:
+    """Whether the pool holds more than a shortlist."""
+    return order.pool(project)[sampling.SHORTLIST :].exists()
+
+
+def refresh_head(run: Run, project: Project, reread: order.Reread | None = None) -> None:
     """Choose the head of the queue anew, and give it the best pre-labels that there are."""
     run.progress(0.85, "Ordering the queue")
-    order.place_head(project)
+    order.place_head(project, reread)
     best = Parser(project, Slot.BEST, run.log)
     run.progress(0.9, f"Pre-labelling the next titles with {best.name}")
     _suggest(project, best, list(order.head(project, BEST_HEAD)))

@@ -50,8 +50,7 @@ def test_variants_give_way_even_to_titles_that_the_model_is_sure_of():
 def test_doubted_wording_that_other_titles_share_comes_before_an_oddity():
     odd, *others = distinct(8)
     sharing = [item._replace(text=f"Zorvik {item.text[9:]}") for item in others]
-    first_word = {item.key: [(0, 6, 0.5)] for item in (odd, *sharing)}
-    order = keys([odd, *sharing], 8, guesses=lambda _: first_word)
+    order = keys([item._replace(guesses=[(0, 6, 0.5)]) for item in (odd, *sharing)], 8)
     assert 1 <= order.index(odd.key) <= 5  # a few labels teach the shared word
 
 
@@ -60,19 +59,19 @@ def test_shared_wording_counts_where_the_model_doubts_it():
     texts = ["Zorvik", "Pendel"] * 5
     items = [i._replace(text=f"{w} {i.text}") for i, w in zip(items, texts, strict=True)]
     for doubted in ("Zorvik", "Pendel"):
-        guessed = {i.key: [(0, 6, 0.5 if i.text.startswith(doubted) else 0.99)] for i in items}
-        (first,) = keys(items, 1, guesses=lambda _, guessed=guessed: guessed)
+        guessed = [i._replace(guesses=[(0, 6, 0.5 if doubted in i.text else 0.99)]) for i in items]
+        (first,) = keys(guessed, 1)
         assert texts[int(first[2:])] == doubted
 
 
-def test_only_a_shortlist_is_asked_for_guesses_and_it_favours_doubt(monkeypatch):
+def test_only_a_shortlist_gets_a_closer_look_and_it_favours_doubt(monkeypatch):
     monkeypatch.setattr(sampling, "SHORTLIST", 30)
     pool = distinct(1000, doubt=0.02) + [i._replace(industry="HG") for i in distinct(20, "X", 0.9)]
     asked = []
     rank(
         pool + distinct(3, "BK", 0.02),
         10,
-        guesses=lambda keys: asked.extend(keys) or {},
+        look=lambda shortlist: asked.extend(item.key for item in shortlist) or shortlist,
         random_share=0,
     )
     assert len(asked) == 30
