@@ -8,7 +8,8 @@ from annotation.models import Project
 from annotation.spans import Span, Title
 from learning import loading
 from learning.models import Slot
-from learning.titles.parses import Parse, Progress, join
+from learning.progress import Progress, silent
+from learning.titles.parses import Parse, join
 from learning.values import title_suggestion
 from termbase.dictionaries import matcher_for
 
@@ -29,7 +30,7 @@ class Parser:
         self._matcher = matcher_for(project)
         self._types = set(project.term_types.values_list("code", flat=True))
 
-    def parse(self, titles: Sequence[Title], progress: Progress | None = None) -> list[Parse]:
+    def parse(self, titles: Sequence[Title], progress: Progress = silent) -> list[Parse]:
         parses = self.main.model.parse(titles, self._matcher, types=self._types, progress=progress)
         if not self._fresh:
             return parses

@@ -34,7 +34,7 @@ def extract(
     page = Page(document.nodes, interest)
     loaded = loading.page_model(project, run.log)
     try:
-        (prediction,) = loaded.model.predict([page], lambda stage, *_: run.progress(0.5, stage))
+        (prediction,) = loaded.model.predict([page], run.progress)
         value, source, notice = by_model(prediction), loaded.name, ""
     except EncoderUnavailable as problem:
         value, source, notice = by_rules(page), RULES, str(problem)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from annotation.trees import Page
 from learning.pages.model import PageModel
 from learning.pages.predictions import Prediction, score
-from learning.pages.progress import Progress, silent
 from learning.pages.texts import interest_key
 from learning.pages.training import train
+from learning.progress import Progress, silent
 
 _CURVE_SHARES = (0, 1 / 4, 1 / 2, 1)
 _SURE = 0.9
@@ -38,7 +38,7 @@ def learning_curve(
     shuffled = random.Random(0).sample(pages, len(pages))
     curve = []
     for size in sorted({round(share * len(pages)) for share in _CURVE_SHARES}):
-        progress("Drawing the learning curve", size, len(pages))
+        progress(size / len(pages), "Drawing the learning curve")
         found = _tuned(start, shuffled[:size]).predict(test)
         curve.append((size, score(test, (prediction.positives for prediction in found)).f1))
     return curve
@@ -50,7 +50,7 @@ def suspects(pages: Sequence[Page], start: PageModel, progress: Progress = silen
     halves = [interests.index(interest_key(page.interest)) % 2 for page in pages]
     found = []
     for half in (0, 1):
-        progress("Checking the labels", half, 2)
+        progress(half / 2, "Checking the labels")
         if held := [place for place, side in enumerate(halves) if side == half]:
             rest = [page for page, side in zip(pages, halves, strict=True) if side != half]
             predictions = _tuned(start, rest).predict([pages[place] for place in held])

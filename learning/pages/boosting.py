@@ -15,8 +15,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from learning.pages.config import Config
 from learning.pages.inputs import Examples, Nodes
-from learning.pages.progress import Progress
 from learning.pages.trenc import Standardiser
+from learning.progress import Progress
 
 FOLDS = 4
 LEAVES = 31
@@ -116,11 +116,11 @@ class Booster(nn.Module):
         by_interest = len(interests) >= FOLDS
         folds = [(interests.index(p[0]) if by_interest else n) % FOLDS for n, p in enumerate(pages)]
         for fold, reader in enumerate(booster.readers):
-            progress("Training the boosted trees", fold, FOLDS + 1)
+            progress(fold / (FOLDS + 1), "Training the boosted trees")
             known = [nodes for (_, nodes), f in zip(pages, folds, strict=True) if f != fold]
             booster._fit_reader(reader, known or [pages[0][1]], examples.vectors)
         booster.eval()
-        progress("Training the boosted trees", FOLDS, FOLDS + 1)
+        progress(FOLDS / (FOLDS + 1), "Training the boosted trees")
         rows = [
             booster._rows(nodes, examples.vectors, [booster.readers[fold]])
             for (_, nodes), fold in zip(pages, folds, strict=True)

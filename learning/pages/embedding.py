@@ -13,7 +13,7 @@ import torch
 from learning import hardware, pretrained
 from learning.pages.cache import EmbeddingCache
 from learning.pages.config import Config
-from learning.pages.progress import Progress, silent
+from learning.progress import Progress, silent
 
 TOKENS_PER_BATCH = 1024
 TEXTS_PER_WRITE = 1000
@@ -61,7 +61,7 @@ def load_encoder(name: str, layers: int) -> tuple[Any, Any]:
 def _encode(
     texts: dict[bytes, str], config: Config, progress: Progress
 ) -> Iterator[dict[bytes, bytes]]:
-    progress("Loading the text encoder", 0, 1)
+    progress(0, "Loading the text encoder")
     tokenizer, model = load_encoder(config.encoder, max(config.encoder_layers))
     tokenized = tokenizer(list(texts.values()), truncation=True, max_length=512)["input_ids"]
     # Equal token sequences are encoded once, and batches of one length need no padding.
@@ -78,7 +78,7 @@ def _encode(
             rows = zip(batch, _mean_states(model, batch, config.encoder_layers), strict=True)
             yield {key: row.tobytes() for ids, row in rows for key in group[ids]}
             done += length * len(batch)
-            progress("Reading the text", done, total)
+            progress(done / total, "Reading the text")
 
 
 @torch.inference_mode()

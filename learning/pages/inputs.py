@@ -13,8 +13,8 @@ from learning.pages import surface
 from learning.pages.config import Config, View
 from learning.pages.embedding import embed
 from learning.pages.outline import Outline, split
-from learning.pages.progress import Progress, silent
 from learning.pages.texts import page_texts
+from learning.progress import Progress, silent
 
 # The tags that WebPT has enough of to learn. Any other is read as the first.
 TAGS = (
@@ -144,7 +144,7 @@ def prepare(
     vectors = embed(distinct, config, cache, progress)
     pieces = []
     for number, (page, own) in enumerate(zip(pages, texts, strict=True)):
-        progress("Reading the trees", number, len(pages))
+        progress(number / len(pages), "Reading the trees")
         outline = Outline.of(page.nodes)
         text_rows = [rows[text] for text in own]
         *node_texts, interest = own

@@ -18,9 +18,9 @@ from learning.pages.config import Config
 from learning.pages.inputs import Batch, Examples, prepare
 from learning.pages.outline import Outline
 from learning.pages.predictions import Prediction, vote
-from learning.pages.progress import Progress, silent
 from learning.pages.starter import FORMAT, KIND
 from learning.pages.trenc import Trenc
+from learning.progress import Progress, silent
 
 WEIGHTS = "snapshots.safetensors"
 BOOSTER = "booster.safetensors"
@@ -42,7 +42,7 @@ class PageModel:
         predictions: list[Prediction] = []
 
         def report(*_: object) -> None:
-            progress("Labelling pages", len(predictions), len(pages))
+            progress(len(predictions) / len(pages), "Labelling pages")
 
         for chunk in _chunks(pages):
             predictions += self._predict_prepared(chunk, self.read(chunk, self.cache, report))

@@ -12,8 +12,8 @@ from foundation.errors import Refused
 from learning.pages.cache import EmbeddingCache
 from learning.pages.config import Config
 from learning.pages.embedding import cache_keys, embed
-from learning.pages.progress import Progress, silent
 from learning.pages.texts import page_texts
+from learning.progress import Progress, silent
 
 
 def uncached(pages: Sequence[Page], config: Config, cache: Path) -> list[Page]:

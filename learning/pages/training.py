@@ -3,7 +3,7 @@
 import copy
 import math
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,9 +19,9 @@ from learning.pages.boosting import Booster
 from learning.pages.config import BEST, Config
 from learning.pages.inputs import Batch, Examples, prepare
 from learning.pages.model import PageModel, as_stored, probabilities
-from learning.pages.progress import Progress, silent
 from learning.pages.texts import interest_key
 from learning.pages.trenc import Trenc
+from learning.progress import Progress, between, silent
 from learning.scoring import Counts
 
 MIN_PAGES = 10
@@ -86,14 +86,11 @@ def separate_runs(
     if start:
         config = replace(config, **FINE_TUNING, snapshots=len(start.snapshots))
     networks: list[Trenc] = []
-
-    def report(done: int, total: int) -> None:
-        progress("Training", len(networks) * total + done, config.snapshots * total)
-
     for run in range(config.snapshots):
         torch.manual_seed(config.seed + run)
         network = copy.deepcopy(start.snapshots[run]) if start else _new_network(examples, config)
-        for _ in _epochs(network, examples, config, report):
+        stretch = between(progress, run / config.snapshots, (run + 1) / config.snapshots)
+        for _ in _epochs(network, examples, config, stretch):
             pass
         networks.append(network)
     return networks
@@ -106,7 +103,7 @@ def best_epochs(
     torch.manual_seed(config.seed)
     network = _new_network(examples, config)
     kept: list[tuple[float, int, Trenc]] = []
-    for epoch in _epochs(network, examples, config, lambda *steps: progress("Training", *steps)):
+    for epoch in _epochs(network, examples, config, progress):
         kept.append((_f1(network, valid), epoch, copy.deepcopy(network)))
         kept = sorted(kept, reverse=True)[: config.snapshots]
     return [snapshot for _, _, snapshot in kept]
@@ -136,7 +133,7 @@ def _new_network(examples: Examples, config: Config) -> Trenc:
 
 
 def _epochs(
-    network: Trenc, examples: Examples, config: Config, report: Callable[[int, int], None]
+    network: Trenc, examples: Examples, config: Config, progress: Progress
 ) -> Iterator[int]:
     """Train with AdamW and a linear schedule, pausing after each epoch."""
     per_epoch = math.ceil(len(examples.pieces) / config.batch_size)
@@ -159,7 +156,7 @@ def _epochs(
             optimiser.step()
             optimiser.zero_grad()
             schedule.step()
-            report(epoch * per_epoch + step, total)
+            progress((epoch * per_epoch + step) / total, "Training")
         yield epoch
 
 

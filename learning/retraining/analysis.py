@@ -10,7 +10,7 @@ from learning.datasets import Dataset, Example
 from learning.evaluation import ENOUGH_TITLES, LEAST_PAGES
 from learning.models import Analysis
 from learning.pages import starter
-from learning.pages.progress import between
+from learning.progress import between
 from learning.titles.analysis import industry_matrix, learning_curve
 from learning.titles.starter import starter_has_seen
 
@@ -54,9 +54,9 @@ def _study_titles(
     curve = learning_curve(
         titles,
         test if len(test) >= ENOUGH_TITLES else None,
-        progress=lambda done, stage: run.progress(0.3 * done, stage),
+        progress=between(run.progress, 0, 0.3),
     )
-    return curve, industry_matrix(titles, lambda done, stage: run.progress(0.3 + 0.7 * done, stage))
+    return curve, industry_matrix(titles, between(run.progress, 0.3, 1))
 
 
 def _study_pages(run: Run, project: Project, examples: Sequence[Example], data: Dataset) -> Curve:

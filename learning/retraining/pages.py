@@ -17,7 +17,7 @@ from learning.models import Slot
 from learning.pages import sharing, starter, training
 from learning.pages.config import Config
 from learning.pages.model import PageModel
-from learning.pages.progress import Progress, between
+from learning.progress import Progress, between
 from learning.retraining.analysis import LEAST_TO_ANALYSE
 from learning.retraining.outcome import Outcome, Trial, conclude, unchanged
 
@@ -83,7 +83,5 @@ def embed_part(run: Run, project: Project, items: list[int]) -> int:
     config = loading.page_starter().config
     with storage.scratch() as scratch:
         file = scratch / "embeddings"
-        sharing.export_embeddings(
-            pages, config, settings.CACHE_DIR, file, between(run.progress, 0, 1)
-        )
+        sharing.export_embeddings(pages, config, settings.CACHE_DIR, file, run.progress)
         return storage.store(scratch).pk

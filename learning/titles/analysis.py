@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotation.spans import Span, Title
+from learning.progress import Progress, silent
 from learning.scoring import Report, mistakes, score_spans
 from learning.titles import crf
 from learning.titles.folds import splits, types_in
 from learning.titles.model import ALL, TitleModel
-from learning.titles.parses import Parse, Prediction, Progress, quiet
+from learning.titles.parses import Parse, Prediction
 from learning.titles.training import MIN_TITLES
 
 EVERY_INDUSTRY = "All"
@@ -63,7 +64,7 @@ def evaluate(model: TitleModel, titles: Sequence[Title]) -> Report:
 
 
 def industry_matrix(
-    titles: Sequence[Title], progress: Progress | None = None
+    titles: Sequence[Title], progress: Progress = silent
 ) -> dict[str, dict[str, float]]:
     """Cross-validated F1, by the industry trained on and then by the industry tested on."""
     labelled = _labelled(titles)
@@ -74,7 +75,7 @@ def industry_matrix(
     folds = list(splits(labelled))
     for fold, (train, test) in enumerate(folds):
         for row in (EVERY_INDUSTRY, *industries):
-            (progress or quiet)(fold / len(folds), "Comparing industries")
+            progress(fold / len(folds), "Comparing industries")
             own = [title for title in train if row in (EVERY_INDUSTRY, title.industry)]
             if test and types_in(own):
                 tested[row] += test
@@ -92,7 +93,7 @@ def learning_curve(
     test: Sequence[Title] | None = None,
     *,
     starter: TitleModel | None = None,
-    progress: Progress | None = None,
+    progress: Progress = silent,
 ) -> list[tuple[int, float]]:
     """F1 by number of labelled titles. Without `test`, a fifth of the titles is held out."""
     train = _labelled(titles)
@@ -102,7 +103,7 @@ def learning_curve(
     random.Random(0).shuffle(train)
     curve = []
     for share in _CURVE_SHARES:
-        (progress or quiet)(share / 2, "Drawing the learning curve")
+        progress(share / 2, "Drawing the learning curve")
         part = train[: round(share * len(train))]
         if test and len(part) >= MIN_TITLES and types_in(part):
             curve.append((len(part), evaluate(one_crf(part, starter), test).overall.f1))

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from annotation.spans import Title
+from learning.progress import Progress, silent
 from learning.titles import chain, tags
 from learning.titles.features import Batch, Matcher, columns_with, describe
-from learning.titles.parses import Progress, quiet
 from learning.titles.weights import Crfs, Vocabulary, indicator
 
 MAX_FEATURES = 200_000
@@ -42,7 +42,7 @@ def fit(
     start: Crfs | None = None,
     seed: int = 0,
     settings: Settings = DEFAULTS,
-    progress: Progress = quiet,
+    progress: Progress = silent,
 ) -> Crfs:
     """Learn from labelled titles, beginning at the one CRF in `start` if there is one."""
     start = start or Crfs.blank(types)

@@ -15,9 +15,9 @@ from torch import Tensor, nn
 from transformers import AutoConfig, AutoModel
 
 from learning import hardware, pretrained
+from learning.progress import Progress
 from learning.titles import chain, tags
 from learning.titles.features import Batch
-from learning.titles.parses import Progress
 
 MAX_PIECES = 256  # the CRFs alone tag what lies beyond
 MARKS = ("case", "glue", "industry", "term")  # what an uncased tokenizer loses, or never had

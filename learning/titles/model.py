@@ -12,12 +12,13 @@ from safetensors.numpy import load_file, save
 
 from annotation.spans import Title
 from learning import folders
+from learning.progress import Progress, silent
 from learning.scoring import GATE
 from learning.titles.calibration import Calibration
 from learning.titles.decoding import candidates
 from learning.titles.features import Matcher, describe
 from learning.titles.folds import fingerprint
-from learning.titles.parses import Parse, Progress, choose
+from learning.titles.parses import Parse, choose
 from learning.titles.weights import Crfs
 
 if TYPE_CHECKING:
@@ -64,7 +65,7 @@ class TitleModel:
         matcher: Matcher | None = None,
         *,
         types: Collection[str] | None = None,
-        progress: Progress | None = None,
+        progress: Progress = silent,
     ) -> list[Parse]:
         """Parse titles, ignoring any labels on them. `types` limits the types that come back."""
         by_route = defaultdict(list)
@@ -73,8 +74,7 @@ class TitleModel:
         parses: dict[int, Parse] = {}
         for route, positions in by_route.items():
             for start in range(0, len(positions), _CHUNK):
-                if progress:
-                    progress(len(parses) / len(titles), "Parsing titles")
+                progress(len(parses) / len(titles), "Parsing titles")
                 chunk = positions[start : start + _CHUNK]
                 batch = describe([titles[position] for position in chunk], matcher, self.industries)
                 encoder = self._encoder

@@ -1,11 +1,8 @@
 """What a title model returns. Free of numpy, so that the web process can import it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from operator import attrgetter
 from typing import NamedTuple
-
-Progress = Callable[[float, str], None]
-"""Told the share done and the stage in words. It may raise to cancel the work."""
 
 # F1 is highest when the bar is near half of F1 itself.
 SHOW_FROM = 0.38
@@ -27,10 +24,6 @@ class Parse(NamedTuple):
     spans: tuple[Prediction, ...]
     uncertainty: float
     alternatives: tuple[Prediction, ...] = ()
-
-
-def quiet(done: float, stage: str) -> None:
-    """The progress callback of callers that want none."""
 
 
 def choose(candidates: Iterable[Prediction], by_vote: bool = False) -> Parse:

@@ -11,6 +11,7 @@ from safetensors.numpy import load_file, save
 from annotation.spans import Span, Title
 from foundation.errors import Refused
 from learning.errors import TooFewLabels
+from learning.progress import Progress, between, silent
 from learning.scoring import calibration_error, count_spans, is_judged, score_spans
 from learning.titles import crf, routing, tags
 from learning.titles.calibration import Calibration
@@ -18,7 +19,7 @@ from learning.titles.decoding import Scores, candidates
 from learning.titles.features import Matcher, describe
 from learning.titles.folds import FOLDS, assign_folds, fingerprint, types_in
 from learning.titles.model import ALL, Route, TitleModel, route_name
-from learning.titles.parses import Parse, Prediction, Progress, choose, quiet
+from learning.titles.parses import Parse, Prediction, choose
 from learning.titles.weights import Crfs
 
 PRESETS = ("paper", "fast", "best")
@@ -40,21 +41,18 @@ def train(
     starter: TitleModel | None = None,
     types: Collection[str] | None = None,
     seed: int = 0,
-    progress: Progress | None = None,
+    progress: Progress = silent,
 ) -> TitleModel:
     """Train every part in this process. `Training` describes the arguments."""
     training = Training(titles, preset, matcher=matcher, starter=starter, types=types, seed=seed)
-    report = progress or quiet
     costs = [_ENCODER_COST if part == _ENCODER_PART else 1 for part in range(training.parts)]
+    whole = sum(costs) + 0.5
     with TemporaryDirectory() as scratch:
         files = [Path(scratch, str(part)) for part in range(training.parts)]
         for part in reversed(range(training.parts)):  # a missing encoder should fail first
-
-            def report_part(done: float, stage: str, part: int = part) -> None:
-                report((sum(costs[part + 1 :]) + done * costs[part]) / (sum(costs) + 0.5), stage)
-
-            training.train_part(part, files[part], report_part)
-        report(sum(costs) / (sum(costs) + 0.5), "Scoring and calibrating")
+            stretch = (sum(costs[part + 1 :]) / whole, sum(costs[part:]) / whole)
+            training.train_part(part, files[part], between(progress, *stretch))
+        progress(sum(costs) / whole, "Scoring and calibrating")
         return training.assemble(files)
 
 
@@ -103,13 +101,13 @@ class Training:
         known = self.starter.industries if self.starter else ()
         self._industries = sorted({*(title.industry for title in usable), *known})
 
-    def train_part(self, part: int, file: Path, progress: Progress | None = None) -> None:
+    def train_part(self, part: int, file: Path, progress: Progress = silent) -> None:
         if part == _ENCODER_PART:
-            arrays = self._train_encoder(progress or quiet)
+            arrays = self._train_encoder(progress)
         elif self.preset == "paper":
-            arrays = self._train_melli(part, progress or quiet)
+            arrays = self._train_melli(part, progress)
         else:
-            arrays = self._train_crf(part, progress or quiet)
+            arrays = self._train_crf(part, progress)
         file.write_bytes(save({name: np.ascontiguousarray(a) for name, a in arrays.items()}))
 
     def assemble(self, files: Sequence[Path]) -> TitleModel:

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 from platformdirs import user_cache_path
@@ -15,9 +14,7 @@ from foundation.errors import Refused
 from learning import folders
 from learning.errors import EncoderUnavailable
 from learning.pages.config import PRESETS
-
-if TYPE_CHECKING:
-    from learning.pages.progress import Progress
+from tagshelf.cli.progress import reporter
 
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILES_AT_ONCE = 16
@@ -53,7 +50,7 @@ def train(webpt_dir: Path, number: int, out: Path, preset: str) -> None:
     from learning.pages import training
 
     model = training.train(
-        split.train, split.valid, config=PRESETS[preset], cache=cache_folder(), progress=_reporter()
+        split.train, split.valid, config=PRESETS[preset], cache=cache_folder(), progress=reporter()
     )
     model.save(out)
     click.echo(f"Saved a model of {len(split.train) + len(split.valid)} pages in {out}.", err=True)
@@ -114,7 +111,7 @@ def evaluate(webpt_dir: Path, number: int, folder: Path, as_json: bool) -> None:
     if seen := {interest_key(page.interest) for page in test} & set(model.interests):
         message = f"The model trained on {len(seen)} of the test interests, so this flatters it."
         click.echo(message, err=True)
-    counts = score(test, (p.positives for p in model.predict(test, _reporter())))
+    counts = score(test, (p.positives for p in model.predict(test, reporter())))
     if as_json:
         click.echo(json.dumps(counts.as_dict() | {"pages": len(test)}))
     else:
@@ -144,16 +141,3 @@ def _read(files: tuple[str, ...], interest: str, problems: list[str]) -> Iterato
                 yield source.name if source.name.startswith(name) else name, page
         except Refused as error:
             problems.append(str(error) if name in str(error) else f"{name}: {error}")
-
-
-def _reporter() -> "Progress":
-    """Print each stage to stderr as it starts, and then at every tenth."""
-    shown: set[tuple[str, int]] = set()
-
-    def report(stage: str, done: int, total: int) -> None:
-        tenth = 10 * done // max(1, total)
-        if (stage, tenth) not in shown:
-            shown.add((stage, tenth))
-            click.echo(f"{stage}: {10 * tenth}%", err=True)
-
-    return report

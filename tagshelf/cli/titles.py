@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from foundation.errors import Refused
+from tagshelf.cli.progress import reporter
 
 if TYPE_CHECKING:
     from annotation.spans import Title
@@ -42,15 +43,7 @@ def train(files: tuple[Path, ...], out: Path, preset: str) -> None:
 
     folders.check_target(out)
     labelled = [title for file in files for title in _with_covers(_labelled(file))]
-    last_said = None
-
-    def progress(done: float, stage: str) -> None:
-        nonlocal last_said
-        if last_said != (stage, int(done * 10)):
-            last_said = (stage, int(done * 10))
-            click.echo(f"{done:4.0%} {stage}", err=True)
-
-    model = training.train(labelled, preset, progress=progress)
+    model = training.train(labelled, preset, progress=reporter())
     model.save(out)
     click.echo(
         f"Saved a {preset} model of {', '.join(model.types)} in {out}. "

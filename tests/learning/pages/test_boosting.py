@@ -5,7 +5,7 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from annotation.trees import Node, Page
 from learning.pages.boosting import BoostedTrees
-from learning.pages.progress import silent
+from learning.progress import silent
 from learning.pages.training import train
 from tests.learning.pages.tiny import list_pages
 

@@ -48,6 +48,6 @@ def test_the_starter_finds_the_gear_and_nothing_else():
 
 
 def test_what_the_web_process_imports_needs_no_torch():
-    modules = "config, predictions, progress, rules, starter"
+    modules = "config, predictions, rules, starter"
     script = f"import sys; from learning.pages import {modules}; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -96,14 +96,14 @@ def test_too_few_pages_get_a_plain_message(config):
 def test_raising_from_the_progress_callback_cancels_training(config):
     steps = []
 
-    def cancel(stage, done, total):
+    def cancel(done, stage):
         if stage == "Training":
-            steps.append((done, total))
+            steps.append(done)
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         train(list_pages(12), config=config, progress=cancel)
-    assert steps == [(1, 5 * 6 * 3)]
+    assert steps == [pytest.approx(1 / (5 * 6 * 3))]
 
 
 def test_validation_takes_whole_interests_or_else_single_pages():
