@@ -9,16 +9,11 @@ from crowd import workers
 from tagshelf.welcome import SAMPLE
 from termbase.models import Term
 from tests.browser.editing import expect_saved, open_editor, press
+from tests.browser.moving import choose_files, open_section
 from tests.browser.test_crowd import answer_all, qualify
 from tests.learning import shop
 
 LONG = {"timeout": 240_000}
-
-
-def open_section(page, name):
-    page.get_by_role("navigation", name="Project").get_by_role(
-        "link", name=name, exact=True
-    ).click()
 
 
 def wait_for_jobs(page):
@@ -29,7 +24,6 @@ def wait_for_jobs(page):
 
 def press_and_wait(page, button):
     open_section(page, "Overview")
-    page.wait_for_url(re.compile(r"/projects/\d+/$"))
     with page.expect_navigation():
         page.get_by_role("button", name=button).click()
     wait_for_jobs(page)
@@ -37,7 +31,7 @@ def press_and_wait(page, button):
 
 def upload(page, files):
     open_section(page, "Import")
-    page.get_by_label("Files to import").set_input_files(files)
+    choose_files(page, files)
 
 
 def start_import(page):

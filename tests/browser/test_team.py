@@ -11,6 +11,7 @@ from annotation.browse import listing
 from annotation.labels import node_value
 from annotation.models import Annotation, Item, Project
 from learning.models import ModelVersion
+from tests.browser.moving import open_section
 from tests.factories import add_page, add_title, spans
 from tests.learning.shop import stock
 
@@ -19,13 +20,6 @@ PASSWORD = "a lantern in the fog"
 
 def press(page, name):
     page.get_by_role("button", name=name).click()
-
-
-def go(page, name):
-    page.get_by_role("navigation", name="Project").get_by_role(
-        "link", name=name, exact=True
-    ).click()
-    page.wait_for_load_state()  # until then the page has no keys and no forms
 
 
 def register(page, name, button):
@@ -72,27 +66,27 @@ def test_three_people_go_from_invitation_through_overlap_and_adjudication_to_a_m
     admin = visit(None, links.setup_link())
     register(admin, "ada", "Create the admin")
     admin.get_by_role("link", name="Shop").first.click()
-    go(admin, "Settings")
+    open_section(admin, "Settings")
     admin.get_by_label("Shared items").fill("100")
     with admin.expect_navigation():
         admin.locator("#checks").get_by_role("button", name="Save").click()
-    go(admin, "Team")
+    open_section(admin, "Team")
     ana, ben = invite(admin, visit, "ana"), invite(admin, visit, "ben")
 
-    go(ana, "Label")
+    open_section(ana, "Label")
     label(ana, mug, "Red", "2")
     label(ana, cup, "Tin", "2")
     label(ana, jug)
     finish(ana)
-    go(ben, "Label")
+    open_section(ben, "Label")
     for item in (mug, cup, jug):
         label(ben, item)
     finish(ben)
     assert list(project.items.labelled().filter(pk__gte=mug.pk)) == [jug]
 
-    go(admin, "Agreement")
+    open_section(admin, "Agreement")
     expect(admin.locator(".stat").first).to_contain_text("85.7")  # 12 of 14 spans
-    go(admin, "Disputes and flags")
+    open_section(admin, "Disputes and flags")
     expect(admin.locator(".differs")).to_have_text(["RedPF", "Red"])
     admin.keyboard.press("1")
     expect(admin.locator("#case")).to_have_attribute("data-item", str(cup.pk))
@@ -112,7 +106,7 @@ def test_three_people_go_from_invitation_through_overlap_and_adjudication_to_a_m
         ("ben", spans(cup.text, BN="Acme", PF="Tin", PC="Cup")),
     ]
 
-    go(admin, "Overview")
+    open_section(admin, "Overview")
     press(admin, "Retrain")
     expect(admin.locator("[data-job='learning.retrain'][data-state=done]")).to_be_visible(
         timeout=120_000
@@ -146,7 +140,7 @@ def test_an_admin_signs_in_renames_a_type_and_changes_a_role(visit, project, ada
     brand.get_by_label("Name", exact=True).fill("maker")
     page.keyboard.press("Enter")
     expect(brand.locator("summary")).to_have_text("BN maker")
-    go(page, "Team")
+    open_section(page, "Team")
     page.get_by_label("Role of ana").select_option("reviewer")
     expect(page.locator("#toast")).to_have_text("ana is now: reviewer.")
     assert project.memberships.get(user=ana).role == "reviewer"
