@@ -23,8 +23,17 @@ def is_known(word: str) -> bool:
     return word in _frequencies()
 
 
+def _uses(word: str) -> int:
+    return _frequencies().get(word, 0)
+
+
 def is_everyday(word: str) -> bool:
-    return _frequencies().get(word, 0) >= _EVERYDAY
+    return _uses(word) >= _EVERYDAY
+
+
+def is_latin_adjective(word: str) -> bool:
+    """Whether it is like "seasonal", with an adverb, and unlike "sandal", with a plural."""
+    return word.endswith(("al", "ive", "ous")) and _uses(f"{word}ly") > 10 * _uses(f"{word}s")
 
 
 DETERMINERS = words(

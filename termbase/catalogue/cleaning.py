@@ -11,26 +11,29 @@ _MAX_TEXT = 300
 _MAX_WORDS = 5
 _BRACKETS = re.compile(r"\([^)]*\)?|\[[^\]]*\]?")
 _BULLET = re.compile(r"^[\W_]*(?:(?:step |no\. ?)?\d{1,3} ?(?:[.):](?!\d)|[–—-] )\s*)?", re.I)
+_RANGE = re.compile(r"(?<![\w.-])\d+(?:[–—-]| to )(?=\d)")
 _HEADING = re.compile(
     r"^(?:[^:–—(]* \d+|best [^:–—]*|optional|recommended|required|tip|note|bonus)"
     r"\s*(?:[:–—]|- )\s*(?=[a-z])",
     re.I,
 )
 _REMARK = re.compile(
-    r"\s-|-\s(?!or |and )|[–—:;!?*|…=]|--|(?<=[A-Za-z]{3}) ?\.(?:\s|$)|-(?=\d)|\s\$"
+    r"\s-|-\s(?!or |and )|[–—:;!?*|…=]|--|(?<=[A-Za-z]{3})(?<![Pp]kg) ?\.(?:\s|$)"
+    r"|(?<!\d-in)-(?=\d)|\s\$"
 )
 _CLAUSE = re.compile(
     r"""\s(?:for|with|without|w/|to|that|which|who|if|when|while|in|on|at|from|by|as|such|like
     |including|is|are|was|will|may|can(?=\s(?:be|help|make)\b)|no|not|but|aka|keeps?|helps?|should|you|so|because|depending|per|e\.g\.?|i\.e\.?|etc
-    |especially|preferably|ideally|about|during|used|designed|made|suitable|suited|appropriate|providing|containing|depend|must|either|unless)\b(?!-)""",
+    |especially|preferably|ideally|about|during|(?<!ly\s)used|of\s(?:your\s)?choice|designed|made|suitable|suited|appropriate|providing|containing|depend|must|either|unless)\b(?!-)""",
     re.I | re.X,
 )
 _LIST = re.compile(
     r"(?:\s*,\s*|\s*[&+/]\s+|(?<=[a-z]{3})/(?=[a-z]{3})|\s(?:and|or|plus)(?=[\s/])/?)+", re.I
 )
 _MEASURE = re.compile(
-    r"""(?<![\w-])(?:\#?\d[\d.,/x×-]*+\s?(?:["”'%+]|(?:oz|ml|l|mm|cm|m|kg|g|lbs?|ft|inch(?:es)?|ct|pk|pcs?|count|x
-    |grams?|ounces?|size|lit(?:er|re)s?|gallons?|quarts?|foot|feet|packs?|pieces?)\b\.?)|x\s?\d+\b|\#\d+|spf\s?\d+\+?)""",
+    r"""(?<![\w-])(?:\#?\d[\d.,/x×-]*+\s?(?:\+?\s?page\b|["”″](?:\sinch\b)?|['′%+]|(?:oz|ml|l|mm|cm|m|kg|g|lbs?|ft|inch(?:es)?|ct|pk|pcs?|count|x
+    |grams?|ounces?|size|lit(?:er|re)s?|gallons?|quarts?|foot|feet|packs?|pieces?)\b\.?)|x\s?\d+\b|\#\d+|spf\s?\d+\+?
+    |[a-z]+[\s-]sized?(?=\s[a-z]))""",
     re.I | re.X,
 )
 _CONTAINER = re.compile(
@@ -41,17 +44,19 @@ _CONTAINER = re.compile(
 )
 # Supply lists drop the "of". A count and two more words tell "1 box facial tissues" from a cutter.
 _COUNTED_CONTAINER = re.compile(
-    r"""^(?:\d+\s)?(?:boxes|bottles|packs|packages|rolls|reams|tubes)\s(?!of\s)
-    |^\d+\s(?:box|bottle|package|roll|ream|tube)\s(?!of\s)(?=\S+\s\S)""",
+    r"""^(?:\d+\s(?:large\s|small\s)?)?(?:boxes|bottles|containers|packs|packages|rolls|reams|tubes)\s(?!of\s)
+    |^\d+\s(?:large\s|small\s)?(?:box|bottle|container|package|roll|ream|tube)\s(?!of\s)(?=\S+[\s/]\S)""",
     re.I | re.X,
 )
+# They also put a counted thing's make after a comma: "4 markers, fine tip".
+_COUNTED_MAKE = re.compile(r"^(\d[^,]+), \w+ (?:colou?rs?|sizes?|styles?|tip|point)$", re.I)
 _FILLER = english.DETERMINERS | words(
     """one two three four five six ten dozen other various assorted different sized extra spare
     additional optional best good great nice decent proper right perfect quality high-quality
     good-quality new favorite favourite own basic essential simple comfortable comfy sturdy durable
     reliable cheap inexpensive small little large big medium appropriate suitable enough
     recommended required very lightweight bring buy get use wear take consider choose pair pairs
-    pkg pkgs and or plus exact complete personal mens womens men's women's there"""
+    pkg pkgs and or of plus exact complete personal mens womens men's women's there"""
 )
 _TRAILING = words(
     "optional required recommended necessary needed only each or and left mounted mixed"
@@ -63,7 +68,7 @@ _MODIFIERS = _COLOURS | words(
     woolen woollen steel foam canvas silicone hot cold warm dry wet long short
     hard soft light heavy electric manual digital gas indoor outdoor front rear left right upper
     lower hand foot arm leg knee elbow shin wrist ankle shoulder neck head eye ear face hair body
-    lip nail skin trash garbage rain sun snow bath beach kitchen safety sports travel day night
+    lip nail skin trash garbage rain sun snow bath beach kitchen safety sports athletic travel day night
     emergency art craft credit debit liquid waterproof thermal flat"""
 )
 _KEPT_WHOLE = re.compile(
@@ -111,9 +116,9 @@ def type_key(name: str) -> str:
 
 def product_types(text: str) -> list[str]:
     """The product types that a node names, in lower case. Prose with no clear one gives none."""
-    text = " ".join(text[:_MAX_TEXT].replace("’", "'").replace("®", "").replace("™", "").split())
-    text = _BULLET.sub("", _BRACKETS.sub(" ", text).strip())
-    text = _HEADING.sub("", text)
+    text = text[:_MAX_TEXT].replace("’", "'").replace("®", "").replace("™", "")
+    text = _BULLET.sub("", " ".join(_BRACKETS.sub(" ", text).split()))
+    text = _COUNTED_MAKE.sub(r"\1", _RANGE.sub("", _HEADING.sub("", text)))
     text = re.sub(r" (?='s\b|-(?:sleeve|free|proof|based))", "", text)
     text = _KEPT_WHOLE.sub(lambda match: match[0].replace(" ", "-"), text)
     first, *rest = _REMARK.split(text)
@@ -195,7 +200,7 @@ def _share_heads(phrases: list[list[str]]) -> list[list[str]]:
 
 
 def _is_modifier(word: str) -> bool:
-    return word in _MODIFIERS or _is_adjective(word)
+    return word in _MODIFIERS or _is_adjective(word) or english.is_latin_adjective(word)
 
 
 def _is_adjective(word: str) -> bool:

@@ -1,8 +1,9 @@
 """An interest's product types, ranked by the number of sites that list them."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
@@ -15,10 +16,13 @@ from foundation.errors import Refused
 from termbase import editing
 from termbase.catalogue.cleaning import type_key
 from termbase.catalogue.pages import interest_key
-from termbase.dictionaries import dictionary_of, spelled
+from termbase.dictionaries import spelled, terms_of
 from termbase.matcher import fold
 from termbase.models import CatalogueEdit, CataloguePage, Term
 from termbase.offers import Offer
+
+_GLANCED_PAGES = 400  # for all the cards of one screen
+_GLANCED_TYPES = 5
 
 
 class Listing(NamedTuple):
@@ -27,10 +31,11 @@ class Listing(NamedTuple):
     item_id: int
     url: str
     site: str
+    by_person: bool
     name: str
     text: str
     confidence: float
-    by_person: bool
+    doubted: bool = False  # there it is a heading over other entries, or no name of a thing
 
 
 @dataclass
@@ -65,6 +70,10 @@ class Entry:
         return self.pages - self.labelled_pages
 
     @property
+    def doubted(self) -> bool:
+        return all(listing.doubted for listing in self.listings.values())
+
+    @property
     def state(self) -> str:
         """Where it stands with the crowd and the final review; "" if it has not been sent."""
         return self.term.state if self.term else ""
@@ -92,28 +101,48 @@ def interests(project: Project, search: str = "") -> QuerySet[Any]:
     )
 
 
+def glance(project: Project, some: Sequence[dict[str, Any]]) -> None:
+    """Give each row of `interests` the names of its `top` product types.
+
+    A screen of large interests would have to read every page, so each gets a share of a budget.
+    """
+    budget, terms = _GLANCED_PAGES, terms_of(project)
+    for done, row in enumerate(sorted(some, key=lambda row: row["pages"])):
+        share = min(row["pages"], max(1, budget // (len(some) - done)))
+        budget -= share
+        ranked = _ranked(project, row["interest"], terms, share)
+        row["top"] = list(islice((entry.name for entry in ranked if entry.shown), _GLANCED_TYPES))
+
+
 def entries(project: Project, interest: str) -> list[Entry]:
     """All of them, the hidden and the rejected included."""
-    interest = interest_key(interest)
+    return _ranked(project, interest_key(interest), terms_of(project))
+
+
+def _ranked(
+    project: Project, interest: str, terms: QuerySet[Term], most_pages: int | None = None
+) -> list[Entry]:
     edits = {each.key: each for each in _edits(project, interest)}
     found: dict[str, Entry] = {}
     fields = ("item", "url", "site", "label", "listings")
     pages = pages_of(project).filter(interest=interest).order_by("pk").values_list(*fields)
-    for item, url, site, label, listings in pages:
-        for own_key, name, text, confidence in listings:
+    for item, url, site, label, listings in pages[:most_pages]:
+        for own_key, *said in listings:
             key = (edits[own_key].merged_into if own_key in edits else "") or own_key
             entry = found.get(key) or found.setdefault(key, Entry(interest, key))
-            listing = Listing(item, url, site, name, text, confidence, bool(label))
+            listing = Listing(item, url, site, bool(label), *said)
             if key == own_key:
                 entry.listings[item] = listing
             else:
                 entry.listings.setdefault(item, listing)
-                entry.merged[own_key] = name
+                entry.merged[own_key] = listing.name
+    _attach_terms(terms, interest, found, edits)
     for key, entry in found.items():
         edit = edits.get(key)
+        sure = {item: each for item, each in entry.listings.items() if not each.doubted}
+        entry.listings = sure or entry.listings
         entry.name = edit.name if edit and edit.name else _usual_name(entry)
-        entry.hidden = bool(edit and edit.hidden)
-    _attach_terms(project, interest, found, edits)
+        entry.hidden = edit.hidden if edit else not (sure or entry.term)
     # Equals stay in the order of their pages, which tend to list the main things first.
     return sorted(found.values(), key=lambda e: (-e.sites, -e.pages, -e.labelled_pages))
 
@@ -123,20 +152,22 @@ def _edits(project: Project, interest: str) -> QuerySet[CatalogueEdit]:
 
 
 def _usual_name(entry: Entry) -> str:
-    names = Counter(listing.name for listing in entry.listings.values())
+    written = [listing.name for listing in entry.listings.values()]
+    if len(written) == 1:  # as most are
+        return written[0]
+    names = Counter(written)
     merged = set(entry.merged.values())
     return max(names, key=lambda name: (name not in merged, names[name], -len(name)))
 
 
 def _attach_terms(
-    project: Project, interest: str, found: dict[str, Entry], edits: dict[str, CatalogueEdit]
+    terms: QuerySet[Term], interest: str, found: dict[str, Entry], edits: dict[str, CatalogueEdit]
 ) -> None:
     """A claim stays with its entry when the entry's usual spelling changes, or it is renamed."""
     if not interest:
         return
     renamed = {fold(edit.name): key for key, edit in edits.items() if edit.name}
-    terms = dictionary_of(project).terms.filter(state__in=Term.State.values, interest=interest)
-    for term in terms.order_by("pk"):
+    for term in terms.filter(state__in=Term.State.values, interest=interest).order_by("pk"):
         if entry := found.get(renamed.get(term.key) or type_key(term.text)):
             entry.term = term
 

@@ -11,10 +11,12 @@ from django.db.models.functions import Coalesce
 
 from annotation.labels import Value
 from annotation.models import Item, PageBody, Project
+from annotation.trees import Tree
 from foundation.bulk import write_batches
 from jobs.models import Job
 from jobs.queueing import active_or_new
 from termbase.catalogue.cleaning import product_types, type_key
+from termbase.catalogue.screening import group_titles, is_thing
 from termbase.linker.insertion import is_web_url
 from termbase.matcher import MAX_TERM_LENGTH
 from termbase.models import CataloguePage
@@ -65,7 +67,7 @@ def _read(project: Project, item_ids: Iterable[int]) -> int:
     bodies = PageBody.objects.only("url", "nodes").in_bulk(stale)
     pages = []
     for pk, (item, digest) in stale.items():
-        url, nodes = (bodies[pk].url, bodies[pk].nodes) if pk in bodies else ("", [])
+        url, nodes = (bodies[pk].url, bodies[pk].tree) if pk in bodies else ("", [])
         positives = _labelled(item.label.value) if item.label else _confident(item.suggestion)
         pages.append(
             CataloguePage(
@@ -98,13 +100,16 @@ def _confident(suggestion: Value | None) -> dict[int, float]:
     return {node: score for node, score in suggested.items() if score >= CONFIDENT}
 
 
-def _listings(nodes: list[Any], positives: Mapping[int, float]) -> list[list[Any]]:
+def _listings(nodes: Tree, positives: Mapping[int, float]) -> list[list[Any]]:
+    names = {node.id: product_types(node.text) for node in nodes if node.id in positives}
+    titles = group_titles(nodes, names)
     listings: dict[str, list[Any]] = {}
-    for node, _, _, text in nodes:
-        for name in product_types(text) if node in positives else ():
-            if len(name) <= MAX_TERM_LENGTH:
-                key = type_key(name)
-                listings.setdefault(key, [key, name, text.strip()[:160], positives[node]])
+    for node in nodes:
+        for name in names.get(node.id, ()):
+            key, doubted = type_key(name), (node.id, name) in titles or not is_thing(name)
+            is_better = key not in listings or (listings[key][-1] and not doubted)
+            if is_better and len(name) <= MAX_TERM_LENGTH:
+                listings[key] = [key, name, node.text.strip()[:160], positives[node.id], doubted]
     return list(listings.values())
 
 

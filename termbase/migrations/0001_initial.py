@@ -54,7 +54,7 @@ class Migration(migrations.Migration):
                 ('site', models.TextField()),
                 ('label', models.BigIntegerField(default=0, help_text='The label that was read; 0 for none.')),
                 ('digest', models.CharField(help_text='Of the label or suggestion that was read.', max_length=32)),
-                ('listings', models.JSONField(help_text="Rows of [key, name, the node's text, confidence].")),
+                ('listings', models.JSONField(help_text="Rows of [key, name, text, confidence, doubted].")),
                 ('project', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='annotation.project')),
             ],
         ),

@@ -18,7 +18,7 @@ class CataloguePage(models.Model):
     site = models.TextField()
     label = models.BigIntegerField(default=0, help_text="The label that was read; 0 for none.")
     digest = models.CharField(max_length=32, help_text="Of the label or suggestion that was read.")
-    listings = models.JSONField(help_text="Rows of [key, name, the node's text, confidence].")
+    listings = models.JSONField(help_text="Rows of [key, name, text, confidence, doubted].")
 
     class Meta:
         indexes = [models.Index(fields=["project", "interest"], name="catalogue_pages")]

@@ -19,6 +19,7 @@ def catalogue(request: HttpRequest, project: Project) -> HttpResponse:
     named = [row for row in interests if row["interest"] == search and "q" in request.GET]
     if not named and len(interests) != 1:
         page = paged(request, interests)
+        entries.glance(project, list(page))
         return show(request, project, "termbase/interests.html", page=page, q=search, job=job)
     summary = (named or interests)[0]
     every, hidden = entries.entries(project, summary["interest"]), "hidden" in request.GET

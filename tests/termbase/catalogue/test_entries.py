@@ -97,6 +97,40 @@ def test_renaming_to_another_entrys_name_merges_and_merges_chain(listing, read, 
     assert change("bottle", merge_into="flask").status_code == 404
 
 
+def test_a_heading_is_hidden_until_a_page_lists_it_or_a_reviewer_shows_it(
+    listing, read, change, page_project
+):
+    texts = [("h2", "Kitchen & Furniture"), ("li", "Pot"), ("li", "Chair"), ("li", "Other gear")]
+    nodes = [[0, None, "ROOT", ""], *([i, 0, *each] for i, each in enumerate(texts, 1))]
+    add_page(page_project, nodes, labels.node_value([1, 2, 3, 4]), "hiking", "https://a.example/")
+    assert read("name") == [("pot",), ("chair",)]
+    assert read("name", hidden="true") == [("kitchen",), ("furniture",), ("gear",)]
+    listing("https://b.example/", "Furniture")
+    change("gear", hidden=False)
+    assert dict(read("name", "sites")) == {"pot": 1, "chair": 1, "furniture": 1, "gear": 1}
+
+
+def test_each_interests_card_names_its_top_types(listing, change, url, page_project, rui, as_user):
+    listing("https://a.example/", "Fun", "Map", "Tent", "Cup", "Hat", "Tarp", "Rope")
+    listing("https://b.example/", "Tent")
+    listing("https://c.example/", "Racket", interest="tennis")
+    pages.refresh(page_project)
+    change("fun", hidden=True)
+    shown = as_user(rui).get(url("catalogue", of=page_project)).text
+    assert ">tent, map, cup, hat, tarp<" in shown
+    assert ">racket<" in shown
+
+
+def test_a_glance_reads_few_pages_of_a_large_interest(listing, page_project, monkeypatch):
+    monkeypatch.setattr(entries, "_GLANCED_PAGES", 3)
+    for text in ("Map", "Tent", "Rope"):
+        listing("https://a.example/", text)
+    listing("https://a.example/", "Racket", interest="tennis")
+    pages.refresh(page_project)
+    entries.glance(page_project, rows := list(entries.interests(page_project)))
+    assert [row["top"] for row in rows] == [["map", "tent"], ["racket"]]
+
+
 def test_annotators_cannot_edit(listing, change, ana):
     assert change("tent", user=ana, hidden=True).status_code == 403
 
