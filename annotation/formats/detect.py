@@ -63,6 +63,12 @@ def shape_of(source: Source) -> Shape:
     return Shape.TABLE if any(_is_table(head, each) for each in SEPARATORS) else Shape.TEXT
 
 
+def takes_encoding(source: Source) -> bool:
+    """Whether the file is text that does not say what its encoding is, as XML and xlsx do."""
+    is_text = shape_of(source) in (Shape.TABLE, Shape.JSON, Shape.CONLL, Shape.TEXT)
+    return is_text and not source.is_workbook
+
+
 def is_side_file(source: Source) -> bool:
     """Whether this is something like a picture or a README in a zip or a folder."""
     is_member = "/" in source.name
@@ -75,7 +81,7 @@ def head_of(source: Source) -> str:
     ends = (
         end for end in range(_HEAD_BYTES, 0, -2) if not b"\x80" <= data[end : end + 1] < b"\xc0"
     )
-    return decode(data[: next(ends, _HEAD_BYTES)]).lstrip()
+    return decode(data[: next(ends, _HEAD_BYTES)], source.encoding).lstrip()
 
 
 def _is_table(head: str, separator: str) -> bool:

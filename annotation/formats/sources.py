@@ -6,11 +6,14 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
 from io import BytesIO
 from pathlib import Path, PurePosixPath
-from typing import IO, NamedTuple
+from typing import IO
 
 from annotation.formats import limits
+from annotation.formats.encodings import ENCODINGS
 from annotation.formats.limits import MEGABYTE
 from foundation.errors import Refused
 
@@ -31,11 +34,32 @@ DAMAGED = (
 )
 
 
-class Source(NamedTuple):
+class NotWestern(Refused):
+    """A text file is in none of the encodings that are read unasked."""
+
+
+@dataclass(frozen=True)
+class Source:
     """A file's content. The name is only ever shown and matched, never opened."""
 
     name: str
     data: bytes
+    encoding: str = ""  # one of ENCODINGS, if the user chose one
+
+    @cached_property
+    def decoded(self) -> tuple[str, str]:
+        """The text, and the encoding that it was read in."""
+        if not self.encoding:
+            return _decoded(self.data)
+        try:
+            return _decoded_as(self.data, self.encoding, "strict"), self.encoding
+        except UnicodeDecodeError as error:
+            before = _decoded_as(self.data[: error.start], self.encoding, "replace")
+            line = sum(1 for _ in lines(before + "?"))
+            raise Refused(
+                f"{self.name}, line {line:,}: a character is not {self.encoding}. "
+                "Correct that line, or choose another encoding."
+            ) from None
 
     @property
     def suffix(self) -> str:
@@ -74,23 +98,23 @@ def _decoded(data: bytes) -> tuple[str, str]:
     return read.unicode_markup or "", (read.original_encoding or "") if is_whole else ""
 
 
-def decode(data: bytes) -> str:
+def _decoded_as(data: bytes, encoding: str, errors: str) -> str:
+    return data.decode(ENCODINGS[encoding].codec, errors).removeprefix("\ufeff")
+
+
+def decode(data: bytes, encoding: str = "") -> str:
     """Unchecked text, for a look at a file's start."""
-    return _decoded(data)[0]
-
-
-def encoding_of(source: Source) -> str:
-    return _decoded(source.data)[1]
+    return _decoded_as(data, encoding, "replace") if encoding else _decoded(data)[0]
 
 
 def text_of(source: Source) -> str:
-    text, encoding = _decoded(source.data)
+    text, encoding = source.decoded
     if text.count("\0", 0, 1000) > 2:  # a stray one costs only its row
         raise Refused(
             f"{source.name} is not a text file, or is UTF-16 without a byte-order mark. "
             "Save it as UTF-8 text, CSV or xlsx."
         )
-    if text and not encoding.startswith(("utf", WESTERN)):
+    if text and not source.encoding and not encoding.startswith(("utf", WESTERN)):
         raise _not_utf8(source)
     return text
 
@@ -98,7 +122,7 @@ def text_of(source: Source) -> str:
 def _not_utf8(source: Source) -> Refused:
     numbered = enumerate(lines(source.data.decode(errors="surrogateescape")), 1)
     line = next(number for number, each in numbered if re.search("[\udc80-\udcff]", each))
-    return Refused(
+    return NotWestern(
         f"{source.name}, line {line:,}: a character is not UTF-8, and the file is not Western "
         "(Windows-1252) text either. Correct that line or, if the file has another encoding such "
         "as Windows-1251, save it as UTF-8 or xlsx."

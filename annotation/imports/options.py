@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
+from annotation.formats import encodings
 from annotation.formats.columns import industry_code
 from annotation.formats.rows import Layout
 from annotation.models import Project
@@ -17,6 +18,7 @@ class Options:
     interests: dict[str, str] = field(default_factory=dict)  # file -> the interest of its pages
     columns: dict[str, str] = field(default_factory=dict)  # field -> column, or "" for none
     labels: dict[str, str] = field(default_factory=dict)  # foreign name -> type, or "" to drop
+    encoding: str = ""  # of text files of titles
     has_header: bool = True
     clicks_only: bool = False  # set quantities, and add no title
     all_types: bool = False  # the labellers looked for every type, also those never used
@@ -34,6 +36,9 @@ def checked(project: Project, options: Options) -> Options:
         raise Refused(f"An interest belongs to pages, but “{project.name}” holds titles.")
     if industry and not project.has_titles:
         raise Refused(f"An industry belongs to titles, but “{project.name}” holds pages.")
+    encoding = options.encoding.strip()
+    if encoding and not project.has_titles:
+        raise Refused("An encoding is for files of titles. A page is read in the one it declares.")
     codes = {code.casefold(): code for code in project.term_types.values_list("code", flat=True)}
     labels = {}
     for name, code in options.labels.items():
@@ -46,6 +51,7 @@ def checked(project: Project, options: Options) -> Options:
         interest=clean_interest(options.interest),
         interests={file: clean_interest(each) for file, each in options.interests.items()},
         labels=labels,
+        encoding=encoding and encodings.named(encoding),
     )
 
 

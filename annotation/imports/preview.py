@@ -8,10 +8,10 @@ from typing import Any
 import orjson
 
 from annotation.formats.columns import UnclearColumns
-from annotation.formats.detect import Shape, is_side_file, shape_of
+from annotation.formats.detect import Shape, is_side_file, shape_of, takes_encoding
 from annotation.formats.pages import Unreadable
 from annotation.formats.rows import Problem
-from annotation.imports import staged_pages, staging, uploads
+from annotation.imports import staged_pages, staging
 from annotation.imports.options import Options
 from annotation.models import ImportRun
 from foundation.errors import Refused, storable
@@ -34,6 +34,7 @@ class Preview:
     refused: int = 0
     has_labels: bool = False
     is_table: bool = False
+    takes_encoding: bool = False
     remarks: list[str] = field(default_factory=list)
 
 
@@ -51,11 +52,12 @@ def preview(run: ImportRun) -> Preview:
 
 
 def _titles(run: ImportRun, options: Options, seen: Preview) -> None:
-    source = next(filterfalse(is_side_file, uploads.sources_of(run)), None)
+    source = next(filterfalse(is_side_file, staging.title_files(run, options)), None)
     if source is None:
         return
     checker = staging.TitleChecker(run.project, options)
     seen.is_table = shape_of(source) == Shape.TABLE
+    seen.takes_encoding = takes_encoding(source)
     reading = staging.open_reading(source, options)
     rows = list(islice(checker.rows(reading), 500 if source.is_workbook else CHECKED_ROWS))
     good = [row for row in rows if not isinstance(row, Problem)]

@@ -36,6 +36,12 @@ class ImportOptionsSerializer(serializers.Serializer):
     interests = NamePairs(required=False, help_text='By file, such as {"a.html": "hiking"}.')
     columns = NamePairs(required=False, help_text='Such as {"title": "Artikel", "id": ""}.')
     labels = NamePairs(required=False, help_text='Such as {"ORG": "BN", "DATE": ""}.')
+    encoding = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        max_length=40,
+        help_text="Of text files of titles, such as Windows-1251 or Shift-JIS.",
+    )
     has_header = Flag(required=False)
     clicks_only = Flag(required=False, help_text="Set quantities, and add no title.")
     all_types = Flag(required=False, help_text="The labels also cover the types they never use.")

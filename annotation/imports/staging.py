@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
-from annotation.formats.detect import Shape, is_side_file, shape_of
+from annotation.formats.detect import is_side_file, takes_encoding
 from annotation.formats.labels import UNCONFIRMED
 from annotation.formats.pages import holds_pages
 from annotation.formats.rows import Problem, Reading, TitleRow
-from annotation.formats.sources import WESTERN, Source, encoding_of
+from annotation.formats.sources import WESTERN, NotWestern, Source
 from annotation.formats.titles import in_file, open_titles
 from annotation.imports import journal, uploads
 from annotation.imports.categories import CategoryTable
@@ -23,6 +24,8 @@ from foundation.errors import Refused, storable
 BATCH_TITLES = 2000
 # A row costs more to add to large indexes, and annotators wait for a whole batch on SQLite.
 HALF_BATCHES_FROM = 200_000
+
+_CHOOSE_ENCODING = "choose its encoding in the import's preview, or with --encoding."
 
 
 class StagedTitle(NamedTuple):
@@ -118,16 +121,21 @@ class TitleChecker:
         return value, row.prediction.confidence, row.prediction.model
 
 
+def title_files(run: ImportRun, options: Options) -> Iterator[Source]:
+    return (replace(source, encoding=options.encoding) for source in uploads.sources_of(run))
+
+
 def open_reading(source: Source, options: Options) -> Reading:
     if holds_pages(source):
         raise Refused(f"{source.name} holds web pages, not titles. Import it into a pages project.")
-    states_encoding = source.is_workbook or shape_of(source) == Shape.XML
-    is_western = not states_encoding and encoding_of(source) == WESTERN
-    reading = open_titles(source, options.layout)
-    if is_western:  # nearly any bytes pass for it
+    try:
+        reading = open_titles(source, options.layout)
+    except NotWestern as error:
+        raise Refused(f"{error} Or {_CHOOSE_ENCODING}") from None
+    if takes_encoding(source) and source.decoded[1] == WESTERN:  # nearly any bytes pass for it
         reading.remarks.append(
             "The file is not UTF-8, so it is read as Western text (Windows-1252). If letters look "
-            "wrong, save it as UTF-8 or xlsx."
+            f"wrong, {_CHOOSE_ENCODING}"
         )
     return reading
 
@@ -136,7 +144,7 @@ def stage_titles(run: ImportRun, options: Options, progress: Progress) -> None:
     checker = TitleChecker(run.project, options)
     notes: Counter[str] = Counter()
     counts: Counter[str] = Counter()
-    for source in uploads.sources_of(run):
+    for source in title_files(run, options):
         if is_side_file(source):
             notes["Files that hold no titles, passed over"] += 1
             continue

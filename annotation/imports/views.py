@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
 from annotation.access import project_page, show
+from annotation.formats.encodings import ENCODINGS
 from annotation.imports import categories, reports
 from annotation.imports.preview import preview
 from annotation.models import ImportRun, Project, Role
@@ -65,6 +66,7 @@ def _draft(run: ImportRun) -> dict[str, Any]:
             name for row in seen.rows for name, cell in row.items() if cell not in ("", None)
         },
         "labels": list(seen.labels.items()),
+        "encodings": ENCODINGS,
         "types": run.project.term_types.all(),
         "industries": dict(run.project.industries.values_list("code", "name")),
     }

@@ -10,8 +10,9 @@ let saving = Promise.resolve();
 function changeOf(input) {
   const group = input.dataset.in;
   if (group) return { [group]: { ...options[group], [input.name]: input.value } };
-  // The columns get other names when the header goes or comes.
+  // The columns get other names when the header goes or comes, or is decoded anew.
   if (input.name === "has_header") return { has_header: input.checked, columns: {} };
+  if (input.name === "encoding") return { encoding: input.value, columns: {} };
   return { [input.name]: input.type === "checkbox" ? input.checked : input.value };
 }
 

@@ -48,6 +48,13 @@ def _pairs(context: click.Context, option: click.Parameter, pairs: tuple[str, ..
     callback=_pairs,
     help="Map a label of the files to a term type. NAME= leaves it out.",
 )
+@click.option(
+    "--encoding",
+    default="",
+    metavar="NAME",
+    help="Of text files of titles, such as Windows-1251 or Shift-JIS. "
+    "By default, UTF-8 or Windows-1252.",
+)
 @click.option("--no-header", "has_header", flag_value=False, default=True, help="Row 1 is data.")
 @click.option("--clicks-only", is_flag=True, help="Set quantities, and add no title.")
 @click.option("--all-types", is_flag=True, help="The labels cover the types they never use too.")

@@ -20,7 +20,7 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 def test_archives_are_unpacked_without_what_the_operating_system_added():
     files = {"a.txt": b"A", "in/b.txt.gz": gzip.compress(b"B"), "__MACOSX/._a.txt": b"", ".x": b""}
     found = list(unpack(Source("all.zip", zipped(files))))
-    assert found == [("all.zip/a.txt", b"A"), ("all.zip/in/b.txt", b"B")]
+    assert found == [Source("all.zip/a.txt", b"A"), Source("all.zip/in/b.txt", b"B")]
 
 
 def test_a_name_that_climbs_out_of_its_archive_writes_nothing(tmp_path, monkeypatch):

@@ -1,6 +1,7 @@
 import pytest
 
 from annotation import assignments, projects
+from annotation.formats import sources
 from annotation.imports import categories, reports, runs, staging
 from annotation.imports.options import Options
 from annotation.models import Annotation, Item
@@ -270,6 +271,38 @@ def test_a_stock_count_by_sku_is_no_click_log(project):
 def test_a_file_read_as_windows_1252_says_so(project, title, encoding):
     [remark] = reports.remarks(bring(project, f"title\n{title}\n".encode(encoding)))
     assert "Windows-1252" in remark
+
+
+@pytest.mark.parametrize(
+    ("title", "codec", "chosen"),
+    [
+        ("Чехол", "cp1251", "windows-1251"),
+        ("①ソファ、ポット", "cp932", "sjis"),  # with the bytes of a backslash and a bar in it
+        ("Café", "cp1252", "cp1252"),
+        ("Café", "utf-8-sig", "utf8"),
+        ("Чехол", "utf-16-le", "UTF-16LE"),
+    ],
+)
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.txt", "%s\n"), ("a.txt", "sku|title\n1|%s\n"), ("a.jsonl", '{"text": "%s"}')],
+)
+def test_a_file_is_read_in_the_chosen_encoding(project, title, codec, chosen, name, text):
+    run = bring(project, (text % title).encode(codec), name, encoding=chosen)
+    assert (column(project, "text"), reports.remarks(run)) == ([title], [])
+
+
+def test_a_file_that_does_not_fit_the_chosen_encoding_is_refused_with_its_line(project):
+    run = bring(project, "title\r\nMug\r\nÉclair\r\n".encode("cp1252"), encoding="UTF-8")
+    assert "a.csv, line 3: a character is not UTF-8" in run.error
+    assert column(project, "text") == []
+
+
+def test_a_file_is_decoded_once(project, monkeypatch):
+    data, decoded, real = b"Mug\n" * 5000, [], sources._decoded
+    monkeypatch.setattr(sources, "_decoded", lambda each: decoded.append(each) or real(each))
+    bring(project, data)
+    assert decoded.count(data) == 1
 
 
 def test_the_total_below_a_report_is_no_title(project):

@@ -28,6 +28,16 @@ def test_import_creates_the_project_and_export_gives_every_item(tagshelf, tmp_pa
     assert "1 already there" in tagshelf("import", "out.xlsx", "--project", "Shop").stdout
 
 
+def test_import_takes_an_encoding_for_titles_only(tagshelf, tmp_path):
+    (tmp_path / "a.csv").write_text("title\nЧехол\n", encoding="cp1251")
+    (tmp_path / "a.html").write_bytes(PAGE)
+    tagshelf("import", "a.csv", "--project", "Shop", "--encoding", "cp1251")
+    assert json.loads(tagshelf("export", "--project", "Shop").stdout)["text"] == "Чехол"
+    refused = tagshelf("import", "a.html", "--project", "Lists", "--encoding", "cp1251")
+    assert (refused.exit_code, Project.objects.count()) == (1, 1)
+    assert "is for files of titles" in refused.stderr
+
+
 def test_the_files_decide_the_kind_of_a_new_project(tagshelf, tmp_path):
     (tmp_path / "a.html").write_bytes(PAGE)
     tagshelf("import", "a.html", "--project", "Lists", "--interest", "camping")
