@@ -12,6 +12,7 @@ logger = logging.getLogger(__name__)
 
 EMBEDDED = settings.CELERY_BROKER_URL.startswith("sqla+")
 BROKER_ERRORS: tuple[type[Exception], ...] = (OperationalError, OSError)
+LOST_RACES: tuple[type[Exception], ...] = ()
 
 app = Celery("tagshelf", broker=settings.CELERY_BROKER_URL, fixups=[])
 app.conf.update(
@@ -27,12 +28,13 @@ app.conf.update(
 
 if EMBEDDED:
     from kombu.transport.sqlalchemy import Transport
-    from sqlalchemy.exc import SQLAlchemyError
+    from sqlalchemy.exc import IntegrityError, SQLAlchemyError
 
     # This transport hands its options to SQLAlchemy, so the interval cannot be one of them.
     Transport.polling_interval = 0.2
     app.conf.broker_transport_options = {"connect_args": {"timeout": 5}}
     BROKER_ERRORS += (SQLAlchemyError,)
+    LOST_RACES += (IntegrityError,)
 
 
 @app.task(name="tagshelf.look")
@@ -47,6 +49,8 @@ def wake(queue: str) -> bool:
         with app.connection_for_write(connect_timeout=1) as connection:
             connection.ensure_connection(max_retries=0)
             look.apply_async([queue], queue=queue, connection=connection)
+    except LOST_RACES:
+        return False  # another process made the queue at that moment, so the broker is well
     except BROKER_ERRORS as error:
         logger.warning("The broker is not answering, so jobs wait until it is back: %s", error)
         return False

@@ -21,16 +21,19 @@ class Scheduler:
     def __init__(self) -> None:
         self._last: dict[str, float] = {}
 
-    def tick(self) -> None:
+    def tick(self) -> set[str]:
+        """Do one round, and return the queues in which jobs are waiting."""
         leases.recover(leases.expired())
         for name, spec in handlers().items():
             if spec.every and self._passed(name, spec.every.total_seconds()):
                 enqueue(name, wake_worker=False)
-        for queue in set(leases.due().values_list("queue", flat=True)):
+        waiting = set(leases.due().values_list("queue", flat=True))
+        for queue in waiting:
             if self._passed(f"wake {queue}", WAKE_AGAIN_SECONDS):
                 broker.wake(queue)
         if self._passed("tidy", 300):
             _tidy()
+        return waiting
 
     def _passed(self, what: str, seconds: float) -> bool:
         now = time.monotonic()

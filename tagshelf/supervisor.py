@@ -8,13 +8,12 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 
 from django.db import connection
 from django.db.models import F
 
-from annotation.models import Webhook
 from foundation.errors import Refused
 from jobs import leases
 from jobs.models import Job
@@ -89,10 +88,10 @@ def run(
     )
     hands: dict[str, Child] = {}
 
-    def hire() -> None:
+    def hire(waiting: Collection[str] = ()) -> None:
         for queue in QUEUES if workers else ():
-            # Most installations have no webhook, and can spare that worker's memory.
-            if queue not in hands and (queue != "webhooks" or Webhook.objects.exists()):
+            # Most installations never call a webhook, and can spare that worker's memory.
+            if queue not in hands and (queue != "webhooks" or queue in waiting):
                 hands[queue] = Child(f"{queue} worker", ["worker", queue])
 
     try:
@@ -103,10 +102,9 @@ def run(
         scheduler = Scheduler()
         while not stopping.wait(1):
             try:
-                hire()
                 for child in (web, *hands.values()):
                     child.restart_if_dead()
-                scheduler.tick()
+                hire(scheduler.tick())
             except Exception:  # such as a full disk: the next tick may fare better
                 logger.exception("The scheduler could not do its round")
                 connection.close()

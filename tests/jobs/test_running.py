@@ -8,6 +8,7 @@ from jobs import leases, queueing, running
 from jobs.models import Job
 from jobs.queueing import enqueue
 from jobs.registry import handler
+from jobs.scheduler import Scheduler
 
 pytestmark = pytest.mark.django_db
 
@@ -153,6 +154,14 @@ def test_work_asked_for_in_a_transaction_is_not_left_to_a_twin_that_started_too_
         assert enqueue("test.flaky", wake_worker=False) == twin
         leases.claim(leases.due())
     assert list(Job.objects.order_by("pk").values_list("state", flat=True)) == ["running", "queued"]
+
+
+def test_the_scheduler_says_which_queues_need_a_worker(monkeypatch):
+    monkeypatch.setattr("jobs.broker.wake", lambda queue: True)
+    scheduler = Scheduler()
+    assert "webhooks" not in scheduler.tick()
+    enqueue("annotation.webhook", wake_worker=False)
+    assert "webhooks" in scheduler.tick()
 
 
 def test_a_job_whose_project_is_gone_says_so():
