@@ -4,11 +4,14 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
-from django.db import connection, connections, models
+from django.db import connection, connections, models, transaction
 
 from foundation.batching import batches
 
 T = TypeVar("T")
+
+# From this many rows on, PostgreSQL's COPY repays the table that it needs.
+COPY_FROM = 200
 
 
 def write_batches(rows: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
@@ -35,9 +38,31 @@ def insert(
 ) -> None:
     """Insert rows of database-ready values, and pass over those that are already there."""
     quote = connection.ops.quote_name
-    with connections[using].cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(map(quote, columns))}) "
-            f"VALUES ({', '.join(['%s'] * len(columns))}) ON CONFLICT DO NOTHING",
-            list(rows),
-        )
+    table, names, rows = quote(model._meta.db_table), ", ".join(map(quote, columns)), list(rows)
+    statement = f"INSERT INTO {table} ({names}) {{}} ON CONFLICT DO NOTHING"
+    database = connections[using]
+    with database.cursor() as cursor:
+        if database.vendor == "sqlite" or len(rows) < COPY_FROM:
+            values = f"VALUES ({', '.join(['%s'] * len(columns))})"
+            cursor.executemany(statement.format(values), rows)
+            return
+        # COPY takes a third of the time, but cannot pass over a row, so it fills a table apart.
+        with transaction.atomic(using, savepoint=False), database.wrap_database_errors:
+            cursor.execute(f"CREATE TEMP TABLE arriving AS SELECT {names} FROM {table} LIMIT 0")
+            with cursor.copy("COPY arriving FROM STDIN") as copy:
+                for row in rows:
+                    copy.write_row(row)
+            cursor.execute(statement.format("SELECT * FROM arriving"))
+            cursor.execute("DROP TABLE arriving")
+
+
+def refresh_statistics(*changed: type[models.Model], using: str = "default") -> None:
+    """Tell PostgreSQL's planner what these tables hold now.
+
+    Autovacuum comes up to a minute later, and not at all until a tenth of a table has changed.
+    Until then the planner takes a new project for empty, and reads all of it to find one item.
+    """
+    if connections[using].vendor == "postgresql":
+        with connections[using].cursor() as cursor:
+            tables = (connection.ops.quote_name(model._meta.db_table) for model in changed)
+            cursor.execute(f"ANALYZE {', '.join(tables)}")

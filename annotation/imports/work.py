@@ -19,8 +19,8 @@ from annotation.imports import journal, reports, runs, staged_pages, staging, un
 from annotation.imports.options import Options
 from annotation.imports.pages import PageAdder
 from annotation.imports.titles import TitleAdder
-from annotation.models import ImportBatch, ImportRun, Project
-from foundation.bulk import write_batches
+from annotation.models import Annotation, ImportBatch, ImportRun, Item, Product, Project
+from foundation.bulk import refresh_statistics, write_batches
 from foundation.errors import Refused, storable
 from jobs.models import Job
 from jobs.queueing import enqueue
@@ -31,6 +31,10 @@ State = ImportRun.State
 
 KEEP_DRAFTS = timedelta(days=2)
 _READING_SHARE = 0.4
+# With fewer rows than this, even a badly planned query is quick.
+_WORTH_STATISTICS = 1000
+# The later batches, and people who work meanwhile, need statistics before the import ends.
+_EARLY_BATCHES = (2, 20, 200)
 
 
 @contextmanager
@@ -95,6 +99,7 @@ def _add(run: ImportRun, job: Run) -> None:
     project = run.project
     adder = TitleAdder(run, Options(**run.options)) if project.has_titles else PageAdder(run)
     ids = journal.batch_ids(run, applied=False)
+    is_large = run.counts["rows"] >= _WORTH_STATISTICS
     for number, [pk] in enumerate(write_batches(ids, 1)):
         share = _READING_SHARE + (1 - _READING_SHARE) * number / len(ids)
         job.progress(share, f"Adding the {project.kind}")
@@ -113,6 +118,8 @@ def _add(run: ImportRun, job: Run) -> None:
             run.counts = dict(counts)
             _move(run, State.ADDING, "counts")
             queue.changed([project.pk])
+        if is_large and (number in _EARLY_BATCHES or pk == ids[-1]):
+            refresh_statistics(Item, Annotation, Product)
     with transaction.atomic():
         if run.counts.get("refused") == run.counts["rows"]:
             run.error = "Every row was refused."

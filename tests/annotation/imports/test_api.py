@@ -3,6 +3,7 @@ import json
 import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 from django.urls import reverse
 from rest_framework.test import APIClient
 
@@ -60,6 +61,24 @@ def test_a_draft_is_previewed_and_changed_before_anything_is_added(client, proje
     assert client.patch(draft, {}).status_code == client.delete(draft).status_code == 409
     run_jobs()
     assert terms(project) == {"Acme Mug": [("Acme", "BN")]}
+
+
+def test_the_preview_offers_the_encoding_that_puts_a_refused_file_right(client, project):
+    pk = upload(client, project, "title\n白い、カップ\n".encode("cp932"), draft=True).data["id"]
+    draft, preview = url("api-import", project, pk), url("api-import-preview", project, pk)
+    assert "choose its encoding" in client.get(preview).data["error"]
+    assert "Japanese (Shift-JIS)" in client.get(url("import", project, pk)).content.decode()
+    for no_encoding in ("klingon", "unicode_escape", "zlib"):
+        assert client.patch(draft, {"encoding": no_encoding}).status_code == 400
+    assert client.patch(draft, {"encoding": "shift_jis"}).data["options"]["encoding"] == "Shift-JIS"
+    assert client.get(preview).data["rows"][0]["text"] == "白い、カップ"
+
+
+@pytest.mark.skipif(connection.vendor != "postgresql", reason="SQLite keeps no statistics")
+def test_the_planner_knows_a_project_as_soon_as_its_import_ends(project):
+    bring(project, "\n".join(f"Mug {number}" for number in range(1000)), "a.txt")
+    [plan] = json.loads(project.items.explain(format="json"))
+    assert plan["Plan"]["Plan Rows"] == pytest.approx(1000, rel=0.2)
 
 
 def test_uploads_leave_storage_when_discarded_or_imported(
