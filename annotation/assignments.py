@@ -80,7 +80,7 @@ def _resume(assignment: Assignment) -> bool:
 
 def unseen(items: QuerySet[Item], user: User) -> QuerySet[Item]:
     """Those of the items that the user neither holds, nor has answered or skipped."""
-    own = Assignment.objects.filter(item=OuterRef("pk"), annotator=user)
+    own = Assignment.objects.filter(Exact(unindexed("annotator_id"), user.pk), item=OuterRef("pk"))
     return items.filter(~Exists(own.exclude(state=State.RELEASED)))
 
 

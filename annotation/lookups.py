@@ -1,5 +1,6 @@
 """Conditions that the ORM lacks, each written for SQLite and for PostgreSQL."""
 
+import json
 from typing import Any
 
 from django.db.models import BooleanField, F, Func
@@ -23,7 +24,8 @@ def _glob(words: str) -> str:
 def unindexed(name: str) -> Combinable:
     """A number column that the database cannot look up by index, where that would be the slow way.
 
-    SQLite keeps no statistics unless told to, and takes any index for a selective one.
+    SQLite keeps no statistics unless told to, and takes any index for a selective one. So
+    does PostgreSQL for a value that is newer than its statistics, such as a new annotator's id.
     """
     return F(name) + 0
 
@@ -83,10 +85,7 @@ class HasSpan(Condition):
     def as_postgresql(self, compiler: Any, connection: Any, **extra: Any) -> Sql:
         value, *text = self.operands(compiler)
         if not self.term:
-            return (
-                f"{value} -> 'spans' @> jsonb_build_array(jsonb_build_object('label', %s::text))",
-                (self.code,),
-            )
+            return f"{value} @> %s::jsonb", (json.dumps({"spans": [{"label": self.code}]}),)
         start, end = "(span ->> 'start')::int", "(span ->> 'end')::int"
         tests = {"span ->> 'label' = %s": self.code} if self.code else {}
         tests[f"lower(substr({text[0]}, {start} + 1, {end} - {start})) = lower(%s)"] = self.term

@@ -2,6 +2,8 @@
 
 Each touches a row or two by an index. Having the ORM build them anew took most of the time of a
 request. The rules for when they run are in assignments.py and answers.py.
+
+`annotator_id + 0` keeps a lookup by item from walking a person's history: see `lookups.unindexed`.
 """
 
 import math
@@ -74,7 +76,7 @@ def first_waiting(
         AS item WHERE project_id = %s AND slots > 0 AND priority BETWEEN %s AND %s
         AND NOT EXISTS (
             SELECT 1 FROM annotation_assignment
-            WHERE item_id = item.id AND annotator_id = %s AND NOT (state = 'released')
+            WHERE item_id = item.id AND annotator_id + 0 = %s AND NOT (state = 'released')
         )
         ORDER BY priority DESC LIMIT 1
     """
@@ -94,7 +96,7 @@ def mark_answered(assignment: Assignment) -> bool:
     """Close the person's place on the item in that round, and say whether they had one."""
     rest = """
         state = 'done'
-        WHERE item_id = %s AND annotator_id = %s AND round = %s AND state IN ('leased', 'done')
+        WHERE item_id = %s AND annotator_id + 0 = %s AND round = %s AND state IN ('leased', 'done')
     """
     return _update(Assignment, rest, assignment.item_id, assignment.annotator_id, assignment.round)
 

@@ -44,7 +44,7 @@ class StoredState(Collector):
             ("jobs", Job.objects, ["queue", "state"]),
         ):
             gauge = GaugeMetricFamily(f"tagshelf_{name}", f"Stored {name}.", labels=labels)
-            for *values, count in rows.values_list(*labels).annotate(Count("pk")).order_by():
+            for *values, count in rows.values_list(*labels).annotate(n=Count("*")).order_by():
                 gauge.add_metric([str(value) for value in values], count)
             yield gauge
         wait = GaugeMetricFamily(

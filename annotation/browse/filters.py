@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from django.contrib.auth.models import User
+from django.db import connection
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.functions import Coalesce
@@ -103,7 +104,9 @@ def select(project: Project, filters: Mapping[str, Any]) -> Selection:
     """Leave the database one index to start from: a short list's, or else the order's."""
     sort = SORTS[filters.get("sort", "newest")]
     if short_lists := _short_lists(project, filters):
-        base = Item.everything.filter(Exact(unindexed("project"), project.pk), *short_lists)
+        # PostgreSQL would take the hidden column for a selective one, and read the whole table.
+        owner = unindexed("project") if connection.vendor == "sqlite" else F("project")
+        base = Item.everything.filter(Exact(owner, project.pk), *short_lists)
         key: Any = unindexed(sort.key)
     else:
         base, key = Item.everything.filter(project=project), F(sort.key)

@@ -346,7 +346,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(condition=models.Q(('wanted__gt', 1), ('round__gt', 0), _connector='OR'), fields=['project'], name='shared_items'),
+            index=models.Index(condition=models.Q(('wanted__gt', 1), ('round__gt', 0), _connector='OR'), fields=['project', 'id'], name='shared_items'),
         ),
         migrations.AddConstraint(
             model_name='item',

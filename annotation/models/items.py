@@ -112,7 +112,7 @@ class Item(models.Model):
                 condition=Q(confidence__isnull=False),
                 name="items_by_confidence",
             ),
-            models.Index(fields=["project"], condition=SHARED, name="shared_items"),
+            models.Index(fields=["project", "id"], condition=SHARED, name="shared_items"),
         ]
 
     @staticmethod

@@ -41,7 +41,8 @@ class Call:
 
 
 def counts(project: Project) -> Counts:
-    states = dict(project.items.values_list("state").annotate(Count("pk")))
+    # Counting rows, not ids, lets PostgreSQL read the index alone.
+    states = dict(project.items.values_list("state").annotate(count=Count("*")))
     flags = project.comments.filter(is_flag=True, resolved=False, item__state__in=Item.VISIBLE)
     terms = candidates.counts(project)
     return Counts(
