@@ -1,10 +1,13 @@
-"""CPU time of every screen, of the API's lists and of the next item, on a large SQLite project.
+"""CPU time of every screen, of the API's lists and of the next item, on a large project.
 
     python -m benchmarks.scale --titles 10000 1000000 --pages 10000
 
 The titles are PriceRunner's and the pages WebPT's, repeated with a serial number. The answers are
 simulated: one for every five items, from five people, a third of them on shared titles. Requests go
 through Django's test client, so the time includes the database and leaves out the web server.
+
+With DATABASE_URL set, the project is in a throwaway database on that PostgreSQL server, which must
+run on this machine so that its CPU time can be added.
 """
 
 import argparse
@@ -14,12 +17,18 @@ import statistics
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 from uuid import uuid4
 
 from annotation.formats import webpt
 from annotation.formats.titles import read_titles
-from benchmarks.servers import first_words, open_scratch_database
+from benchmarks.servers import (
+    first_words,
+    open_scratch_database,
+    postgres_clock,
+    throwaway_database,
+)
 
 PEOPLE = 5
 LISTS = [
@@ -55,6 +64,11 @@ LISTS = [
     "sort=labelled&type=FT",
 ]
 SLOWEST = 8
+PLANNER_STATES = {
+    "With no statistics": "SELECT",
+    "As an import leaves it": "ANALYZE annotation_item, annotation_annotation, annotation_product",
+    "As autovacuum leaves it": "VACUUM ANALYZE",
+}
 
 
 def label_of(text, first="BN"):
@@ -74,8 +88,9 @@ def insert_objects(model, template, rows):
         field.column: field.get_db_prep_save(getattr(template, field.attname), connection)
         for field in model._meta.fields
     }
-    for batch in batches(rows, 10_000):
-        insert(model, list(usual), (list((usual | row).values()) for row in batch))
+    for batch in batches(enumerate(rows, 1), 10_000):
+        whole = (usual | {model._meta.pk.column: pk} | row for pk, row in batch)
+        insert(model, list(usual), (list(row.values()) for row in whole))
 
 
 def fill_titles(data, count):
@@ -171,46 +186,83 @@ def fill_pages(data, count):
     refresh(project)
 
 
+@cache
+def database_clock():
+    from django.db import connection
+
+    return postgres_clock(connection.connection) if connection.vendor == "postgresql" else lambda: 0
+
+
+def clock():
+    return time.process_time() + database_clock()()
+
+
 def milliseconds(send, url, **options):
     """The median of up to 15 requests, after one that warms the caches. None if it is refused."""
     times = []
     while len(times) < 3 or (len(times) < 16 and sum(times) < 0.15):
-        start = time.process_time()
+        start = clock()
         response = send(url, **options)
         if response.status_code >= 500:
             raise SystemExit(f"{url} answered {response.status_code}.")
         if response.status_code != 200 or response.streaming:
             return None
-        times.append(time.process_time() - start)
+        times.append(clock() - start)
     return 1000 * statistics.median(times[1:])
 
 
 def next_item(client, rounds=200):
-    """Milliseconds to submit an answer and get the next item, for someone with a long history."""
+    """Mean milliseconds to submit an answer and get the next item, after a long history."""
     api, options = "/api/projects/1/assignments/", {"content_type": "application/json"}
     (card,) = client.post(api + "take/", {}, **options).json()["next"]
-    start = time.process_time()
+    start = clock()
     for _ in range(rounds):
         value = {"nodes": []} if "nodes" in card else {"spans": []}
         answer = {"value": value, "key": str(uuid4()), "count": 1}
         (card,) = client.post(f"{api}{card['id']}/answer/", answer, **options).json()["next"]
-    return 1000 * (time.process_time() - start) / rounds
+    return 1000 * (clock() - start) / rounds
 
 
-def measure(data, kind, count, home):
-    open_scratch_database(home)
+def fill(data, kind, count):
+    from django.apps import apps
+    from django.core.management.color import no_style
+    from django.db import connection, transaction
 
-    from django.contrib.auth.models import User
-    from django.db import transaction
-    from django.test import Client
+    with transaction.atomic(), connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # or the planner's knowledge would depend on timing
+            for table in connection.introspection.table_names():
+                cursor.execute(f"ALTER TABLE {table} SET (autovacuum_enabled = off)")
+        (fill_titles if kind == "titles" else fill_pages)(data, count)
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            cursor.execute(statement)
 
-    from annotation.models import Annotation, Item, Project
-    from tests.routes import routes
+
+def measure(data, kind, count, home, url):
+    open_scratch_database(home, url)
+
+    from django.db import connection
+
+    from annotation.models import Annotation, Item
 
     if not Item.objects.exists():
-        with transaction.atomic():
-            (fill_titles if kind == "titles" else fill_pages)(data, count)
+        fill(data, kind, count)
     print(f"\n{Item.objects.count():,} {kind}, {Annotation.objects.count():,} annotations")
+    if connection.vendor == "sqlite":
+        time_requests(kind)
+        return
+    for state, statement in PLANNER_STATES.items():
+        print(f"\n{state}")
+        connection.cursor().execute(statement)
+        time_requests(kind)
+
+
+def time_requests(kind):
+    from django.contrib.auth.models import User
+    from django.test import Client
+
+    from annotation.models import Project
+    from tests.routes import routes
+
     client = Client(SERVER_NAME="localhost")
     client.force_login(User.objects.get(username="admin"))
     urls = [route.url(project_id=1, item_id=5) for route in routes() if "get" in route.methods]
@@ -237,14 +289,15 @@ def main():
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--titles", type=int, nargs="*", default=[])
     parser.add_argument("--pages", type=int, nargs="*", default=[])
-    parser.add_argument("--keep", help="Keep the databases in this folder, or use those there.")
+    parser.add_argument("--keep", help="Keep SQLite's files in this folder, or use those there.")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for kind, counts in (("titles", args.titles), ("pages", args.pages)):
             for count in counts:
                 home = Path(args.keep or scratch, f"{count}-{kind}")
-                with ProcessPoolExecutor(1) as process:  # Django takes its settings once
-                    process.submit(measure, args.data, kind, count, home).result()
+                # Django takes its settings once, so each size needs a process.
+                with throwaway_database() as url, ProcessPoolExecutor(1) as process:
+                    process.submit(measure, args.data, kind, count, home, url).result()
 
 
 if __name__ == "__main__":

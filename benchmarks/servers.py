@@ -9,11 +9,12 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import httpx
 import psutil
@@ -22,12 +23,57 @@ import psutil
 EMBEDDED = {"DATABASE_URL": "", "CELERY_BROKER_URL": "", "TAGSHELF_S3_BUCKET": ""}
 
 
-def open_scratch_database(home: Path | str) -> None:
-    """Point this process at an embedded installation in `home`."""
+def open_scratch_database(home: Path | str, url: str = "") -> None:
+    """Point this process at an installation in `home`, on SQLite unless there is a `url`."""
     from tagshelf.startup import open_database
 
-    os.environ.update(EMBEDDED, TAGSHELF_HOME=str(home))
+    os.environ.update(EMBEDDED, TAGSHELF_HOME=str(home), DATABASE_URL=url)
     open_database()
+
+
+@contextmanager
+def throwaway_database() -> Iterator[str]:
+    """The address of a new database on the PostgreSQL server of DATABASE_URL, or "" for SQLite.
+
+    The database that the variable names is only the way in: nothing in it is read or written.
+    """
+    server = urlsplit(os.environ.get("DATABASE_URL", ""))
+    if server.scheme in ("", "sqlite"):
+        yield ""
+        return
+
+    import psycopg
+
+    name = f"tagshelf_benchmark_{secrets.token_hex(6)}"
+    with psycopg.connect(server._replace(scheme="postgres").geturl(), autocommit=True) as way_in:
+        way_in.execute(f"CREATE DATABASE {name}")
+        try:
+            yield server._replace(path=f"/{name}").geturl()
+        finally:
+            way_in.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def cpu_of(pid: int) -> float:
+    """The seconds of CPU that a process has used, by Linux's clock for it."""
+    return time.clock_gettime(~pid << 3 | 2)
+
+
+def postgres_clock(connection: Any) -> Callable[[], float]:
+    """A clock of the CPU time that PostgreSQL spends, which no process of ours shows.
+
+    It counts the process that serves this connection, and all that have ended: parallel workers,
+    autovacuum and closed connections. So nobody else should be using the server.
+    """
+    [pid] = connection.execute("SELECT pg_backend_pid()").fetchone()
+    if not psutil.pid_exists(pid) or psutil.Process(pid).name() != "postgres":
+        raise SystemExit("To measure PostgreSQL's time, run it on this machine, in no container.")
+    server = psutil.Process(psutil.Process(pid).ppid())
+
+    def clock() -> float:
+        ended = server.cpu_times()
+        return cpu_of(pid) + ended.children_user + ended.children_system
+
+    return clock
 
 
 def first_words(text: str) -> list[dict[str, Any]]:
@@ -90,8 +136,7 @@ class Server:
         return [self.process, *self.process.children(recursive=True)]
 
     def cpu(self) -> float:
-        """The seconds of CPU that all its processes have used, by Linux's clock for each."""
-        return sum(time.clock_gettime(~process.pid << 3 | 2) for process in self.processes())
+        return sum(cpu_of(process.pid) for process in self.processes())
 
     def web_processes(self) -> list[psutil.Process]:
         return self.processes()

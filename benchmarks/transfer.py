@@ -2,8 +2,9 @@
 
     python -m benchmarks.transfer --sizes 10000 100000 1000000
 
-Each size gets an empty data folder on SQLite. The commands run as processes of their own, so
-their CPU time includes start-up, which the first row of each size shows apart.
+Each size gets an empty data folder on SQLite or, with DATABASE_URL set, a throwaway database on
+that PostgreSQL server, which must run on this machine so that its CPU time can be added. The
+commands run as processes of their own, so their times include start-up, which is shown apart.
 """
 
 import argparse
@@ -15,11 +16,12 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from annotation.formats.titles import read_titles
-from benchmarks.servers import EMBEDDED, first_words
+from benchmarks.servers import EMBEDDED, first_words, postgres_clock, throwaway_database
 
 UNDO = """
 from tagshelf.startup import open_database
@@ -57,12 +59,32 @@ def rows(titles: list[str], size: int) -> Iterator[str]:
         yield json.dumps({"text": text, "suggestion": suggestion}) + "\n"
 
 
-def cost(home: Path, *arguments: str) -> tuple[float, float, float]:
-    """CPU seconds, wall seconds and peak megabytes of one Python process."""
+@contextmanager
+def database_clock(url: str) -> Iterator[Callable[[], float]]:
+    if not url:
+        yield lambda: 0
+        return
+
+    import psycopg
+
+    with psycopg.connect(url, autocommit=True) as connection:
+        yield postgres_clock(connection)
+
+
+def cost(env: dict[str, str], *arguments: str) -> tuple[float, float, float]:
+    """CPU seconds with the database's, wall seconds and peak megabytes of one Python process."""
+    with database_clock(env["DATABASE_URL"]) as clock:
+        before = clock()
+        cpu, wall, peak = own_cost(env, *arguments)
+        time.sleep(0.5)  # a connection's time counts once the server has ended its process
+        return cpu + clock() - before, wall, peak
+
+
+def own_cost(env: dict[str, str], *arguments: str) -> tuple[float, float, float]:
     start = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, *arguments],
-        env=environment(home),
+        env=env,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
     )
@@ -72,13 +94,11 @@ def cost(home: Path, *arguments: str) -> tuple[float, float, float]:
     return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def environment(home: Path) -> dict[str, str]:
-    return os.environ | EMBEDDED | {"TAGSHELF_HOME": str(home)}
+def measure(titles: list[str], size: int, home: Path, url: str) -> None:
+    env = os.environ | EMBEDDED | {"TAGSHELF_HOME": str(home), "DATABASE_URL": url}
 
-
-def measure(titles: list[str], size: int, home: Path) -> None:
     def tagshelf(*arguments: str) -> tuple[float, float, float]:
-        return cost(home, "-m", "tagshelf", *arguments)
+        return cost(env, "-m", "tagshelf", *arguments)
 
     for name, count in (("small", 10_000), ("big", size)):
         with (home / f"{name}.jsonl").open("w") as file:
@@ -88,7 +108,7 @@ def measure(titles: list[str], size: int, home: Path) -> None:
 
     with subprocess.Popen(
         [sys.executable, "-c", ANNOTATOR],
-        env=environment(home),
+        env=env,
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     ) as annotator:
@@ -99,7 +119,7 @@ def measure(titles: list[str], size: int, home: Path) -> None:
 
     for name in ("jsonl", "label-studio", "xlsx"):
         costs[f"export {name}"] = tagshelf("export", "--project", "Big", "--format", name)
-    costs["undo"] = cost(home, "-c", UNDO)
+    costs["undo"] = cost(env, "-c", UNDO)
 
     for step, (cpu, wall, peak) in costs.items():
         rate = "" if step == "start-up" else f"{size / max(cpu - costs['start-up'][0], 0.01):,.0f}"
@@ -119,8 +139,8 @@ def main() -> None:
     titles = [title.text for title in read_titles(arguments.data / "pools/pricerunner.csv")]
     print("| Titles | Step | CPU s | Wall s | Titles a CPU second, less start-up | Peak MB |")
     for size in arguments.sizes:
-        with tempfile.TemporaryDirectory() as home:
-            measure(titles, size, Path(home))
+        with tempfile.TemporaryDirectory() as home, throwaway_database() as url:
+            measure(titles, size, Path(home), url)
 
 
 if __name__ == "__main__":
