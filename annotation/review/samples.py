@@ -91,8 +91,10 @@ def measure_people(project: Project) -> dict[User, Performance]:
 
 def _reviewed_answers(project: Project) -> QuerySet[Annotation]:
     """Answers to the items whose label is one of the latest decisions of a reviewer."""
-    reviews = project.annotations.filter(kind=Kind.REVIEW).order_by("-pk").values("pk")[:REVIEWS]
-    items = Item.everything.filter(label__in=reviews).values("pk")
+    reviews = project.annotations.filter(kind=Kind.REVIEW).order_by("-pk")
+    # Given a subquery, PostgreSQL would walk the index of all labels.
+    latest = list(reviews.values_list("pk", flat=True)[:REVIEWS])
+    items = Item.everything.filter(label__in=latest).values("pk")
     answers = Annotation.objects.filter(item__in=items, kind=Kind.ANSWER, round=F("item__round"))
     return _independent(answers).order_by("-pk")
 
