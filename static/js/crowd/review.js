@@ -10,6 +10,7 @@ const WORDS = { accept: "Accepted", reject: "Rejected" };
 const undoable = [];
 const badge = document.querySelector(".tabs [aria-current] .badge");
 const listed = Number(badge.textContent.replaceAll(",", "")); // NaN for a count such as "10,000+"
+const isLast = listed === rows.length;
 
 let current = rows[0];
 let saving = Promise.resolve();
@@ -112,7 +113,7 @@ const accept = { keys: ["a"], does: "Accept", group: "Decide", run: () => decide
 const reject = { keys: ["x"], does: "Reject", group: "Decide", run: () => decide("reject", chosen()) };
 const acceptRest = { keys: ["Shift+a"], does: "Accept the rest of this page", group: "Decide", run: () => decide("accept", undecided()) };
 const undo = { keys: ["u", "Ctrl+z"], does: "Undo", group: "Decide", run: () => (undoable.pop() ?? (() => toast("Nothing to undo.")))() };
-const next = { keys: ["n"], does: "Next terms", group: "Move", run: () => saving.then(() => $("failure").hidden && location.reload()) };
+const next = { keys: ["n"], does: isLast ? "Finish" : "Next terms", group: "Move", run: () => saving.then(() => $("failure").hidden && location.reload()) };
 const types = JSON.parse($("term-types").textContent).map(({ code, name }, index) => (
   { keys: index < 9 ? [String(index + 1)] : [], does: `Change to ${name}`, group: "Type", code, name, run: () => retype(code) }
 ));
@@ -127,7 +128,7 @@ const help = bindKeys([
 ]);
 
 $("decide").append(keyButton(accept, { class: "primary" }), ...[reject, acceptRest, undo].map((row) => keyButton(row)), keyButton(help, { class: "quiet" }));
-$("types").append(...types.map((row) => keyButton(row, { class: "quiet small" }, el("span", { class: `chip type-${row.code}` }, row.code))));
+$("types").append(...types.map((row) => keyButton(row, { class: "quiet small" }, el("span", {}, el("span", { class: `chip type-${row.code}` }, row.code), ` ${row.name}`))));
 $("finished").append(keyButton(next, { class: "primary" }));
 for (const row of rows) row.addEventListener("click", () => moveTo(row));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
