@@ -1,7 +1,7 @@
 """Candidate terms, from their first sighting to the crowd's verdict."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from heapq import nlargest
 from itertools import chain, zip_longest
 from typing import NamedTuple
@@ -51,7 +51,7 @@ class _Identity(NamedTuple):
     interest: str
 
 
-_Groups = Mapping[_Identity, Collection[Sighting]]
+_Groups = Mapping[_Identity, Collection[Sighting]]  # of all industries, so with a blank one
 
 
 def add_candidates(project: Project, sightings: Iterable[Sighting], source: str = "model") -> int:
@@ -61,7 +61,7 @@ def add_candidates(project: Project, sightings: Iterable[Sighting], source: str 
     """
     groups: defaultdict[_Identity, dict[int, Sighting]] = defaultdict(dict)
     for each in sightings:
-        identity = _Identity(fold(each.text), each.type, each.industry, each.interest)
+        identity = _Identity(fold(each.text), each.type, "", each.interest)
         groups[identity][each.item_id] = each
     dictionary = dictionary_of(project)
     added = 0
@@ -81,13 +81,15 @@ def _store(dictionary: Dictionary, groups: _Groups, source: str) -> int:
         _Identity(term.key, term.type, term.industry, term.interest): term
         for term in dictionary.terms.filter(key__in=keys).select_for_update().order_by("pk")
     }
-    industries = defaultdict(set)
+    industries, undecided = defaultdict(set), defaultdict(set)
     for identity, term in known.items():
         if term.state in (State.ACCEPTED, State.MERGED):
             industries[identity._replace(industry="")].add(identity.industry)
+        elif term.state in Term.WAITING:
+            undecided[identity._replace(industry="")].add(identity.industry)
     new: list[tuple[Term, Collection[Sighting]]] = []
     waiting: list[tuple[Term, Collection[Sighting]]] = []
-    for identity, seen in groups.items():
+    for identity, seen in _by_industry(groups, undecided):
         # A term without an industry stands for all of them.
         has = industries[identity._replace(industry="")]
         if identity.key in blocked or (has and NO_INDUSTRY in {*has, identity.industry}):
@@ -117,6 +119,25 @@ def _store(dictionary: Dictionary, groups: _Groups, source: str) -> int:
         ),
     )
     return len(new)
+
+
+def _by_industry(
+    groups: _Groups, undecided: Mapping[_Identity, set[str]]
+) -> Iterator[tuple[_Identity, list[Sighting]]]:
+    """Nobody should judge one term twice because only some of its titles have an industry."""
+    for identity, seen in groups.items():
+        waiting = undecided.get(identity, set())
+        known = Counter([*(each.industry for each in seen), *sorted(waiting)])
+        del known[NO_INDUSTRY]
+        usual = max(known, key=known.__getitem__, default=NO_INDUSTRY)
+        split = defaultdict(list)
+        for each in seen:
+            if NO_INDUSTRY in waiting:
+                split[each.industry if each.industry in waiting else NO_INDUSTRY].append(each)
+            else:
+                split[usual if each.industry == NO_INDUSTRY else each.industry].append(each)
+        for industry, some in split.items():
+            yield identity._replace(industry=industry), some
 
 
 def ranked(project: Project) -> QuerySet[Term]:

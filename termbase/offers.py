@@ -151,6 +151,8 @@ def _fit(wanted: Wanted, offer: Offer, category: str) -> tuple[int, ...] | None:
     if not required <= {*itself, *_stems(offer.brand), *filed_under}:
         return None
     filed = bool(kind) and filed_under[-len(kind) :] == kind
+    if kind and "with" in itself[1:] and "with" not in kind:  # a drill with a battery is no battery
+        itself = itself[: itself.index("with", 1)]
     after = _after(kind or _stems(wanted.required), itself)
     if kind and after is None and not filed:
         return None

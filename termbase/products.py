@@ -14,6 +14,7 @@ from termbase.dictionaries import KEYS_PER_QUERY, dictionary_of
 from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold
 from termbase.models import Term
 from termbase.spelling import number_forms
+from termbase.things import is_thing
 
 _LEVELS = re.compile(r"\s*(?:>|»|›|\s/\s)\s*")
 _PLACEHOLDERS = frozenset(
@@ -23,10 +24,10 @@ _PLACEHOLDERS = frozenset(
 
 @lru_cache(maxsize=10_000)
 def terms_of_product(brand: str, category: str) -> tuple[tuple[str, str], ...]:
-    """Its brand, and the last level of each category path: "Clothing > Hoodies" gives Hoodies."""
+    """Its brand, and the kind of product in each category path."""
     # WooCommerce lists several paths with commas. Google's names hold commas, but also an "&".
     paths = [category] if "&" in category else re.split(r"(?<!\\)[,|]", category)
-    named = [(brand, "BN"), *((_LEVELS.split(path)[-1], "PC") for path in paths)]
+    named = [(brand, "BN"), *((_kind(path), "PC") for path in paths)]
     return tuple(
         (text.replace("\\,", ",").strip(), label)
         for text, label in named
@@ -34,6 +35,12 @@ def terms_of_product(brand: str, category: str) -> tuple[tuple[str, str], ...]:
         and len(text) <= MAX_TERM_LENGTH
         and fold(text) not in _PLACEHOLDERS
     )
+
+
+def _kind(path: str) -> str:
+    """The last level that names one: Hoodies, of "Clothing > Hoodies > Women"."""
+    levels = reversed(_LEVELS.split(path))
+    return next((level for level in levels if level.strip() and is_thing(level.lower())), "")
 
 
 def propose_from_products(project: Project) -> int:

@@ -68,8 +68,8 @@ _MODIFIERS = _COLOURS | words(
     woolen woollen steel foam canvas silicone hot cold warm dry wet long short
     hard soft light heavy electric manual digital gas indoor outdoor front rear left right upper
     lower hand foot arm leg knee elbow shin wrist ankle shoulder neck head eye ear face hair body
-    lip nail skin trash garbage rain sun snow bath beach kitchen safety sports athletic travel day night
-    emergency art craft credit debit liquid waterproof thermal flat"""
+    lip nail skin trash garbage rain sun snow bath beach kitchen safety sports athletic travel
+    day night emergency art craft credit debit liquid waterproof thermal flat"""
 )
 _KEPT_WHOLE = re.compile(
     r"\b(?:all|plug|leave|walk|clip|roll|slip|stick|press|iron|sit) (?:in|on)\b(?= \w)", re.I

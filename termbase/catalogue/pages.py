@@ -16,10 +16,11 @@ from foundation.bulk import write_batches
 from jobs.models import Job
 from jobs.queueing import active_or_new
 from termbase.catalogue.cleaning import product_types, type_key
-from termbase.catalogue.screening import group_titles, is_thing
+from termbase.catalogue.headings import group_titles
 from termbase.linker.insertion import is_web_url
 from termbase.matcher import MAX_TERM_LENGTH
 from termbase.models import CataloguePage
+from termbase.things import is_thing
 
 CONFIDENT = 0.8
 _READ_AT_ONCE = 20

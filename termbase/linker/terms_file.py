@@ -20,6 +20,11 @@ def read_lexicon(path: Path, warn: Callable[[str], None]) -> Lexicon:
     lexicon = Lexicon(_entries(path, warn))
     if not lexicon.senses:
         warn(f"{path.name} has no terms.")
+    elif not any(sense.url for senses in lexicon.senses.values() for sense in senses):
+        warn(
+            f"No term in {path.name} has a URL to link to. Fill in its url column, or use a "
+            "project's Links page, which also links to your products."
+        )
     return lexicon
 
 

@@ -45,6 +45,17 @@ def test_what_the_dictionary_has_had_or_blocks_is_no_candidate(project, accepted
     assert add_candidates(project, [seen(item, "drill", "BN")]) == 1
 
 
+def test_titles_without_an_industry_make_no_second_candidate(project):
+    home, food, plain = (add_title(project, "x", industry=code) for code in ("HG", "FD", "na"))
+    add_candidates(project, [seen(plain, "pot"), seen(home, "pot"), seen(plain, "mat")])
+    assert [(t.key, t.industry, t.quantity) for t in ranked(project)] == [
+        ("pot", "HG", 2),
+        ("mat", "na", 1),
+    ]
+    assert add_candidates(project, [seen(plain, "pot"), seen(home, "mat")]) == 0
+    assert add_candidates(project, [seen(food, "pot")]) == 1
+
+
 def test_a_candidate_goes_to_one_batch_at_a_time(project, saw):
     assert (candidates.mark_asked([saw.pk]), candidates.mark_asked([saw.pk])) == ([saw.pk], [])
     candidates.release([saw.pk])

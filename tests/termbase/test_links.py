@@ -193,3 +193,12 @@ def test_a_models_name_between_brand_and_category_picks_the_product(project, acc
         Product.objects.create(project=project, item=item, source_id=title, **fields)
     offers.index_products(project)
     assert targets(link("My Burton Cartel snowboard bindings")) == ["https://s.example/Cartel"]
+
+
+def test_a_product_that_comes_with_a_thing_is_not_that_thing(project):
+    for title, clicks in (("Drill with Battery", 900), ("Battery with Charger", 1)):
+        item = add_title(project, title, quantity=clicks)
+        Product.objects.create(project=project, item=item, source_id=title)
+    offers.index_products(project)
+    found = offers.find_offers(offers.shop_of(project), offers.Wanted("battery", "battery"), 3)
+    assert [offer.title for offer in found] == ["Battery with Charger"]

@@ -15,6 +15,8 @@ from tests.factories import add_title
         ("NA", "Clothing > Hoodies, Music", ["NA", "Hoodies", "Music"]),
         ("Unbranded", "Food, Beverages & Tobacco > Tea", ["Tea"]),
         ("", "2271", []),
+        ("Acme", "Outdoor", ["Acme"]),
+        ("", "Clothing > Hoodies > Women, Sale", ["Hoodies"]),
     ],
 )
 def test_a_product_gives_its_brand_and_its_narrowest_categories(brand, category, terms):

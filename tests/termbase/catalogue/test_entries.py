@@ -100,11 +100,11 @@ def test_renaming_to_another_entrys_name_merges_and_merges_chain(listing, read, 
 def test_a_heading_is_hidden_until_a_page_lists_it_or_a_reviewer_shows_it(
     listing, read, change, page_project
 ):
-    texts = [("h2", "Kitchen & Furniture"), ("li", "Pot"), ("li", "Chair"), ("li", "Other gear")]
+    texts = [("h2", "Cookware & Furniture"), ("li", "Pot"), ("li", "Chair"), ("li", "Other gear")]
     nodes = [[0, None, "ROOT", ""], *([i, 0, *each] for i, each in enumerate(texts, 1))]
     add_page(page_project, nodes, labels.node_value([1, 2, 3, 4]), "hiking", "https://a.example/")
     assert read("name") == [("pot",), ("chair",)]
-    assert read("name", hidden="true") == [("kitchen",), ("furniture",), ("gear",)]
+    assert read("name", hidden="true") == [("cookware",), ("furniture",), ("gear",)]
     listing("https://b.example/", "Furniture")
     change("gear", hidden=False)
     assert dict(read("name", "sites")) == {"pot": 1, "chair": 1, "furniture": 1, "gear": 1}
@@ -197,10 +197,10 @@ def test_titles_are_never_read_as_pages(project, url, as_user, ada):
 
 
 def test_waiting_candidates_follow_a_reviewers_edits(page_project, listing, rui):
-    listing("https://a.example/", "Tent", "Watter bottle", "Canteen", "Home")
+    listing("https://a.example/", "Tent", "Watter bottle", "Canteen", "Fun")
     assert propose(page_project) == 4
     keys = {entry.name: entry.key for entry in entries.entries(page_project, "hiking")}
-    entries.change(page_project, rui, "hiking", keys["home"], hidden=True)
+    entries.change(page_project, rui, "hiking", keys["fun"], hidden=True)
     entries.change(page_project, rui, "hiking", keys["watter bottle"], name="water bottle")
     entries.change(page_project, rui, "hiking", keys["canteen"], name="water bottle")
     assert propose(page_project) == 0

@@ -1,43 +1,17 @@
-"""Tell product types from what else gets marked on a list page: its headings and loose words."""
+"""Find the headings that only group a list page's entries, and name no product."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, takewhile
 
 from annotation.dom import HEADINGS
 from annotation.trees import Node, Tree
-from termbase import english
 from termbase.english import words
 from termbase.spelling import stem
 
 _GROUP = 3  # entries under a heading, from which it is their title
 _LOOKED_AT = 200  # nodes under a heading
 _LEAD_INS = words("p strong")
-# "Rain gear" is a kind of product and "gear" is none. Neither "needs" nor "hygiene needs" is one.
-_UMBRELLAS = words(
-    "gear equipment supplies accessories tools products materials goods misc miscellaneous"
-)
-_VAGUE = words("items essentials necessities needs basics extras things stuff must-haves list")
 _BUNDLES = words("kit set")
-_PLACE = re.compile(r"(?:on|off|in)-[a-z-]+")
-
-
-def is_thing(name: str) -> bool:
-    """Whether a cleaned name can be a kind of product, going by its words alone."""
-    *before, last = name.split()
-    if last in _VAGUE:
-        return False
-    return bool(before) or not (last in _UMBRELLAS or _is_no_noun(last))
-
-
-def _is_no_noun(word: str) -> bool:
-    """The word list has no parts of speech, but a word's other forms give it away."""
-    if word.endswith("ed"):
-        return len(word) > 5 and english.is_known(f"{word[:-2]}ing")
-    if word.endswith("ly"):
-        return len(word) > 5 and any(map(english.is_everyday, (word[:-2], f"{word[:-1]}e")))
-    in_grammar = word in english.SMALL_WORDS - english.AUXILIARIES
-    return in_grammar or english.is_latin_adjective(word) or bool(_PLACE.fullmatch(word))
 
 
 def group_titles(nodes: Tree, names: Mapping[int, Sequence[str]]) -> set[tuple[int, str]]:

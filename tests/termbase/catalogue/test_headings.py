@@ -2,34 +2,9 @@ import pytest
 
 from annotation.dom import parse
 from termbase.catalogue.cleaning import product_types
-from termbase.catalogue.screening import group_titles, is_thing
+from termbase.catalogue.headings import group_titles
 
 POTS = "<ul><li>Pot</li><li>Frying pan</li><li>Kettle</li></ul>"
-
-
-@pytest.mark.parametrize(
-    "name", ["on-trail", "if", "packed", "loosely", "seasonal", "various", "gear", "other items"]
-)
-def test_loose_words_are_no_things(name):
-    assert not is_thing(name)
-
-
-@pytest.mark.parametrize(
-    "name",
-    [
-        "rain gear",
-        "sled",
-        "airbed",
-        "jelly",
-        "dolly",
-        "sandal",
-        "adhesive",
-        "can",
-        "off-road tires",
-    ],
-)
-def test_nouns_that_look_like_them_are(name):
-    assert is_thing(name)
 
 
 @pytest.mark.parametrize(
