@@ -124,8 +124,7 @@ def _not_utf8(source: Source) -> Refused:
     line = next(number for number, each in numbered if re.search("[\udc80-\udcff]", each))
     return NotWestern(
         f"{source.name}, line {line:,}: a character is not UTF-8, and the file is not Western "
-        "(Windows-1252) text either. Correct that line or, if the file has another encoding such "
-        "as Windows-1251, save it as UTF-8 or xlsx."
+        "(Windows-1252) text either. Correct that line, or save the file as UTF-8 or xlsx."
     )
 
 

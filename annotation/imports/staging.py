@@ -25,7 +25,11 @@ BATCH_TITLES = 2000
 # A row costs more to add to large indexes, and annotators wait for a whole batch on SQLite.
 HALF_BATCHES_FROM = 200_000
 
-_CHOOSE_ENCODING = "choose its encoding in the import's preview, or with --encoding."
+OTHER_ENCODING = "import it with another text encoding"
+_READ_AS_WESTERN = (
+    "The file is not UTF-8, so it is read as Western text (Windows-1252). If letters look wrong, "
+    f"{OTHER_ENCODING}."
+)
 
 
 class StagedTitle(NamedTuple):
@@ -131,13 +135,19 @@ def open_reading(source: Source, options: Options) -> Reading:
     try:
         reading = open_titles(source, options.layout)
     except NotWestern as error:
-        raise Refused(f"{error} Or {_CHOOSE_ENCODING}") from None
-    if takes_encoding(source) and source.decoded[1] == WESTERN:  # nearly any bytes pass for it
-        reading.remarks.append(
-            "The file is not UTF-8, so it is read as Western text (Windows-1252). If letters look "
-            f"wrong, {_CHOOSE_ENCODING}"
-        )
+        raise Refused(f"{error} You can also {OTHER_ENCODING}.") from None
+    except Refused as error:  # perhaps for no other reason than a garbled header
+        if _is_western(source):
+            error.args = (f"{error} {_READ_AS_WESTERN}",)
+        raise
+    if _is_western(source):
+        reading.remarks.append(_READ_AS_WESTERN)
     return reading
+
+
+def _is_western(source: Source) -> bool:
+    """Whether the file fell to Windows-1252 unasked. Nearly any bytes pass for that."""
+    return not source.encoding and takes_encoding(source) and source.decoded[1] == WESTERN
 
 
 def stage_titles(run: ImportRun, options: Options, progress: Progress) -> None:

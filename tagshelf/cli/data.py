@@ -81,6 +81,10 @@ def import_files(files: tuple[Path, ...], name: str, **options: Any) -> None:
 
 def _report(run: "ImportRun") -> None:
     from annotation.imports import reports
+    from annotation.imports.staging import OTHER_ENCODING
+
+    def with_option(words: str) -> str:
+        return words.replace(OTHER_ENCODING, f"{OTHER_ENCODING} (--encoding NAME)")
 
     problems = run.problems.order_by("pk")
     for problem in problems[:SHOWN_PROBLEMS]:
@@ -91,11 +95,11 @@ def _report(run: "ImportRun") -> None:
         _say(f"Map a label with, for example, --label '{run.unknown_labels[0]}=PF'.")
     if run.error:
         hint = " Choose with --column 'title=NAME'." if "which column" in run.error else ""
-        raise Refused(reports.summary(run) + hint)
+        raise Refused(with_option(reports.summary(run)) + hint)
     for words, value in reports.details(run):
         _say(f"{words}: {value}")
     for remark in reports.remarks(run):
-        _say(remark)
+        _say(with_option(remark))
     click.echo(reports.summary(run))
 
 

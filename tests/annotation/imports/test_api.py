@@ -66,7 +66,7 @@ def test_a_draft_is_previewed_and_changed_before_anything_is_added(client, proje
 def test_the_preview_offers_the_encoding_that_puts_a_refused_file_right(client, project):
     pk = upload(client, project, "title\n白い、カップ\n".encode("cp932"), draft=True).data["id"]
     draft, preview = url("api-import", project, pk), url("api-import-preview", project, pk)
-    assert "choose its encoding" in client.get(preview).data["error"]
+    assert "another text encoding" in client.get(preview).data["error"]
     assert "Japanese (Shift-JIS)" in client.get(url("import", project, pk)).content.decode()
     for no_encoding in ("klingon", "unicode_escape", "zlib"):
         assert client.patch(draft, {"encoding": no_encoding}).status_code == 400

@@ -29,9 +29,11 @@ def test_import_creates_the_project_and_export_gives_every_item(tagshelf, tmp_pa
 
 
 def test_import_takes_an_encoding_for_titles_only(tagshelf, tmp_path):
-    (tmp_path / "a.csv").write_text("title\nЧехол\n", encoding="cp1251")
+    (tmp_path / "a.csv").write_text("Товар;Цена\nЧехол;3\n", encoding="cp1251")
     (tmp_path / "a.html").write_bytes(PAGE)
-    tagshelf("import", "a.csv", "--project", "Shop", "--encoding", "cp1251")
+    command = ("import", "a.csv", "--project", "Shop", "--column", "title=Товар")
+    assert "another text encoding (--encoding NAME)" in tagshelf(*command).stderr
+    tagshelf(*command, "--encoding", "cp1251")
     assert json.loads(tagshelf("export", "--project", "Shop").stdout)["text"] == "Чехол"
     refused = tagshelf("import", "a.html", "--project", "Lists", "--encoding", "cp1251")
     assert (refused.exit_code, Project.objects.count()) == (1, 1)
