@@ -64,11 +64,6 @@ LISTS = [
     "sort=labelled&type=FT",
 ]
 SLOWEST = 8
-PLANNER_STATES = {
-    "With no statistics": "SELECT",
-    "As an import leaves it": "ANALYZE annotation_item, annotation_annotation, annotation_product",
-    "As autovacuum leaves it": "VACUUM ANALYZE",
-}
 
 
 def label_of(text, first="BN"):
@@ -237,23 +232,18 @@ def fill(data, kind, count):
             cursor.execute(statement)
 
 
-def measure(data, kind, count, home, url):
+def measure(data, kind, count, home, url, without_statistics):
     open_scratch_database(home, url)
 
-    from django.db import connection
-
-    from annotation.models import Annotation, Item
+    from annotation.models import Annotation, Item, Product
+    from foundation.bulk import refresh_statistics
 
     if not Item.objects.exists():
         fill(data, kind, count)
     print(f"\n{Item.objects.count():,} {kind}, {Annotation.objects.count():,} annotations")
-    if connection.vendor == "sqlite":
-        time_requests(kind)
-        return
-    for state, statement in PLANNER_STATES.items():
-        print(f"\n{state}")
-        connection.cursor().execute(statement)
-        time_requests(kind)
+    if not without_statistics:
+        refresh_statistics(Item, Annotation, Product)  # as an import does
+    time_requests(kind)
 
 
 def time_requests(kind):
@@ -290,6 +280,9 @@ def main():
     parser.add_argument("--titles", type=int, nargs="*", default=[])
     parser.add_argument("--pages", type=int, nargs="*", default=[])
     parser.add_argument("--keep", help="Keep SQLite's files in this folder, or use those there.")
+    parser.add_argument(
+        "--without-statistics", action="store_true", help="Leave PostgreSQL's planner uninformed."
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         for kind, counts in (("titles", args.titles), ("pages", args.pages)):
@@ -297,7 +290,8 @@ def main():
                 home = Path(args.keep or scratch, f"{count}-{kind}")
                 # Django takes its settings once, so each size needs a process.
                 with throwaway_database() as url, ProcessPoolExecutor(1) as process:
-                    process.submit(measure, args.data, kind, count, home, url).result()
+                    work = (args.data, kind, count, home, url, args.without_statistics)
+                    process.submit(measure, *work).result()
 
 
 if __name__ == "__main__":

@@ -61,8 +61,11 @@ def refresh_statistics(*changed: type[models.Model], using: str = "default") -> 
 
     Autovacuum comes up to a minute later, and not at all until a tenth of a table has changed.
     Until then the planner takes a new project for empty, and reads all of it to find one item.
+    A vacuum, which no transaction allows, also lets it count the new rows from an index alone.
     """
-    if connections[using].vendor == "postgresql":
-        with connections[using].cursor() as cursor:
-            tables = (connection.ops.quote_name(model._meta.db_table) for model in changed)
-            cursor.execute(f"ANALYZE {', '.join(tables)}")
+    database = connections[using]
+    if database.vendor == "postgresql":
+        command = "ANALYZE" if database.in_atomic_block else "VACUUM (ANALYZE, TRUNCATE off)"
+        tables = (database.ops.quote_name(model._meta.db_table) for model in changed)
+        with database.cursor() as cursor:
+            cursor.execute(f"{command} {', '.join(tables)}")

@@ -81,4 +81,4 @@ def copy(source: str, target: str) -> None:
                 bulk.insert(model, [str(f.column) for f in fields], ready, using=target)
         for statement in writer.ops.sequence_reset_sql(no_style(), models):
             writer.cursor().execute(statement)
-        bulk.refresh_statistics(*models, using=target)
+    bulk.refresh_statistics(*models, using=target)

@@ -334,7 +334,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name='item',
-            index=models.Index(condition=models.Q(('label__isnull', False)), fields=['project', 'label'], name='items_by_label'),
+            index=models.Index(condition=models.Q(('label__isnull', False)), fields=['project', 'label', 'state'], name='items_by_label'),
         ),
         migrations.AddIndex(
             model_name='item',

@@ -104,7 +104,9 @@ class Item(models.Model):
             models.Index(fields=["project"], condition=Q(gold=True), name="gold_items"),
             models.Index(fields=["label"], condition=Q(label__isnull=False), name="item_labels"),
             models.Index(
-                fields=["project", "label"], condition=Q(label__isnull=False), name="items_by_label"
+                fields=["project", "label", "state"],
+                condition=Q(label__isnull=False),
+                name="items_by_label",
             ),
             models.Index(fields=["project", "quantity", "id"], name="items_by_clicks"),
             models.Index(
