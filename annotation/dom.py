@@ -18,7 +18,7 @@ from bs4 import BeautifulSoup, NavigableString, Tag, UnicodeDammit, UnusualUsage
 from bs4.dammit import EncodingDetector
 from bs4.element import PreformattedString
 
-from annotation.trees import Node
+from annotation.trees import HEADINGS, Node
 from foundation.errors import Refused
 
 MAX_BYTES = 20_000_000
@@ -27,7 +27,6 @@ MAX_DEPTH = 1_000
 MAX_NODES = 20_000
 
 ROOT = "ROOT"
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 
 _PRUNED = frozenset({
     "title", "script", "style", "noscript", "template", "svg", "math", "canvas", "iframe",

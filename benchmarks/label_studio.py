@@ -170,6 +170,13 @@ class OurSide(Tagshelf):
                 time.sleep(0.2)
                 run = self.call("GET", f"{self.api}imports/{run['id']}/").json()
 
+    def read_pool(self) -> float:
+        """The CPU seconds of the pass over the whole pool that follows a pause in the labelling."""
+        with self.measure() as cost:
+            self.call("POST", self.api + "prelabel/", json={})
+            self.settle(self.api)
+        return cost.cpu
+
     def begin_labelling(self) -> None:
         (self.card,) = self.call("POST", self.api + "assignments/take/", json={}).json()["next"]
 
@@ -244,6 +251,8 @@ def main() -> None:
                 starts.append(side.start(*options))
                 try:
                     costs.append(work(side, tasks))
+                    if side is ours:
+                        pool_seconds = ours.read_pool()
                 finally:
                     side.stop()
         print(f"\n{size:,} titles. CPU ms (wall ms): tagshelf, Label Studio, ratio")
@@ -254,6 +263,7 @@ def main() -> None:
                 f" {other.cpu * 1000:9.1f} ({other.wall * 1000:9.1f})"
                 f" {other.cpu / mine.cpu:5.1f}x ({other.wall / mine.wall:.1f}x)"
             )
+        print(f"tagshelf's pass over the whole pool after a pause: {pool_seconds:.1f} CPU s")
         print(f"First start, s: {starts[0]:.1f}, {starts[1]:.1f}, {starts[1] / starts[0]:.1f}x")
         print(
             "Peak MB of the web process in the export:",

@@ -16,7 +16,7 @@ import torch
 
 from annotation import dom
 from annotation.formats import webpt
-from annotation.trees import Page, Tree
+from annotation.trees import HEADINGS, Node, Page, Tree
 from learning.holdout import by_hash
 from learning.pages import baselines, rules, starter
 from learning.pages.config import BEST, PAPER, PRESETS, Config
@@ -56,6 +56,18 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "path_attention": {"path_attention": False},
     "sibling_attention": {"sibling_attention": False},
     "both_attentions": {"path_attention": False, "sibling_attention": False},
+}
+
+Rule = Callable[[Node, bool], bool]
+"""Whether a simulated team marks a node, given WebPT's label for it."""
+
+HOUSE_RULES: dict[str, Rule] = {
+    "WebPT's own labels": lambda node, marked: marked,
+    "No heading counts": lambda node, marked: marked and node.tag not in HEADINGS,
+    "Only names of one or two words": lambda node, marked: marked and len(node.text.split()) <= 2,
+    "Every short h2 and h3 counts": lambda node, marked: (
+        marked or (node.tag in ("h2", "h3") and 0 < len(node.text.split()) <= 3)
+    ),
 }
 
 Method = Callable[[webpt.Split], Sequence[Set[int]]]
@@ -121,22 +133,24 @@ def speed(data: Path, rounds: int) -> None:
 @click.option("--pages", "count", default=20, show_default=True)
 @click.pass_obj
 def fine_tuning(data: Path, count: int) -> None:
-    """The starter on interests that it has not seen, then after new, uncached pages."""
+    """The starter on interests that it has not seen, then after new pages, under house rules."""
     pages = [e.page for e in webpt.read_folder(data / "webpt") if by_hash(e.page.interest)]
-    new, test = pages[::2][:count], pages[1::2]
     model = PageModel.load(starter.FOLDER, cache_folder())
-    began = time.process_time()
-    tuned = train(new, start=model)
-    seconds = time.process_time() - began
-    tuned.cache = model.cache
-    for name, judged, part in [
-        ("starter", model, pages),
-        ("starter", model, test),
-        ("tuned", tuned, test),
-    ]:
-        f1 = score(part, (p.positives for p in judged.predict(part))).f1
-        click.echo(f"{name}: F1 {f1:.1f} on {len(part)} pages")
-    click.echo(f"Fine-tuning on {len(new)} pages took {seconds:.0f} CPU seconds.")
+
+    def f1(judged: PageModel, test: list[Page]) -> float:
+        return score(test, (p.positives for p in judged.predict(test))).f1
+
+    click.echo(f"The starter: F1 {f1(model, pages):.1f} on {len(pages)} pages")
+    for name, rule in HOUSE_RULES.items():
+        ruled = [relabelled(page, rule) for page in pages]
+        new, test = ruled[::2][:count], ruled[1::2]
+        began = time.process_time()
+        tuned = replace(train(new, start=model), cache=model.cache)
+        seconds = time.process_time() - began
+        click.echo(
+            f"{name}: F1 on {len(test)} pages goes from {f1(model, test):.1f} to "
+            f"{f1(tuned, test):.1f}, in {seconds:.0f} CPU s with nothing cached"
+        )
 
 
 @main.command("build-starter")
@@ -145,6 +159,12 @@ def build_starter(data: Path) -> None:
     """Train the shipped model. It leaves out the interests that projects evaluate on."""
     pages = [e.page for e in webpt.read_folder(data / "webpt") if not by_hash(e.page.interest)]
     replace(train(pages, cache=cache_folder()), credit=starter.CREDIT).save(starter.FOLDER)
+
+
+def relabelled(page: Page, rule: Rule) -> Page:
+    marked = page.positives or frozenset()
+    kept = frozenset(node.id for node in page.nodes if rule(node, node.id in marked))
+    return page._replace(positives=kept)
 
 
 def trained(config: Config) -> Method:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from django.db.models import QuerySet
 
-from annotation.models import Annotation, Item, Project
+from annotation.models import Item, Project
 from learning import versions
 from learning.models import ModelVersion
 
@@ -26,9 +26,7 @@ def live_status(project: Project) -> LiveStatus:
 
 
 def labelled_since(project: Project, annotation_id: int) -> QuerySet[Item]:
-    """The items whose agreed label is newer than an annotation.
-
-    The query starts from the annotations, so that it never walks the unlabelled pool.
-    """
-    newer = Annotation.objects.filter(project=project, pk__gt=annotation_id)
-    return Item.objects.labelled().filter(label__in=newer.values("pk"))
+    """The items whose agreed label is newer than an annotation."""
+    newer = Item.everything.filter(project=project, label__gt=annotation_id)
+    # Put as a negation, the state cannot tempt SQLite away from the index of labels.
+    return newer.exclude(state__in=[Item.State.DISPUTED, Item.State.DELETED])

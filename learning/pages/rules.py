@@ -7,8 +7,7 @@ import re
 from collections import Counter, defaultdict
 from statistics import fmean
 
-from annotation.dom import HEADINGS
-from annotation.trees import Tree
+from annotation.trees import HEADINGS, Tree
 from learning.pages.outline import Outline
 from learning.pages.texts import normalise
 

@@ -7,8 +7,7 @@ from collections import Counter
 import numpy as np
 from scipy.sparse import csr_array
 
-from annotation.dom import HEADINGS
-from annotation.trees import Tree
+from annotation.trees import HEADINGS, Tree
 from learning.pages import rules
 from learning.pages.outline import Outline
 

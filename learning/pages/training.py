@@ -6,7 +6,6 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import torch
 from torch import Tensor
@@ -26,8 +25,11 @@ from learning.scoring import Counts
 
 MIN_PAGES = 10
 VALID_SHARE = 0.12
-# Fine-tuning is gentler, so that a few pages do not wipe out what the first model knew.
-FINE_TUNING: dict[str, Any] = {"learning_rate": 2e-4, "epochs": 3, "min_steps": 12}
+# Fine-tuning must learn a team's own rules, yet a few pages must not wipe out what the model knew.
+TUNING_RATE = 7e-4
+TAG_BOOST = 50  # such rules are often about tags, such as whether headings count
+FULL_RATE_FROM = 20  # pages
+FEWER_EPOCHS_FROM = 100  # pages
 
 
 def train(
@@ -51,7 +53,8 @@ def train(
     seen = {interest_key(page.interest) for page in everything}
     if start:
         # The boosted trees stay as they are, and the snapshots learn to correct them.
-        tuned = separate_runs(start.read(everything, cache, progress), config, start, progress)
+        examples = start.read(everything, cache, progress)
+        tuned = separate_runs(examples, _for_tuning(start, len(everything)), start, progress)
         model = replace(start, snapshots=tuned, interests=sorted({*seen, *start.interests}))
     elif config.separate_runs:
         examples = prepare(everything, config, cache, progress)
@@ -83,14 +86,12 @@ def separate_runs(
     examples: Examples, config: Config, start: PageModel | None, progress: Progress
 ) -> list[Trenc]:
     """Runs from different seeds differ more than one run's epochs, so their vote gains more."""
-    if start:
-        config = replace(config, **FINE_TUNING, snapshots=len(start.snapshots))
     networks: list[Trenc] = []
     for run in range(config.snapshots):
         torch.manual_seed(config.seed + run)
         network = copy.deepcopy(start.snapshots[run]) if start else _new_network(examples, config)
         stretch = between(progress, run / config.snapshots, (run + 1) / config.snapshots)
-        for _ in _epochs(network, examples, config, stretch):
+        for _ in _epochs(network, examples, config, stretch, TAG_BOOST if start else 1):
             pass
         networks.append(network)
     return networks
@@ -107,6 +108,16 @@ def best_epochs(
         kept.append((_f1(network, valid), epoch, copy.deepcopy(network)))
         kept = sorted(kept, reverse=True)[: config.snapshots]
     return [snapshot for _, _, snapshot in kept]
+
+
+def _for_tuning(start: PageModel, pages: int) -> Config:
+    return replace(
+        start.config,
+        snapshots=len(start.snapshots),
+        learning_rate=TUNING_RATE * min(1, pages / FULL_RATE_FROM),
+        epochs=6 if pages < FEWER_EPOCHS_FROM else 3,
+        min_steps=12,
+    )
 
 
 def _check_enough(pages: Sequence[Page], least: int, *, needs_positive: bool) -> None:
@@ -133,15 +144,20 @@ def _new_network(examples: Examples, config: Config) -> Trenc:
 
 
 def _epochs(
-    network: Trenc, examples: Examples, config: Config, progress: Progress
+    network: Trenc, examples: Examples, config: Config, progress: Progress, tag_boost: int = 1
 ) -> Iterator[int]:
     """Train with AdamW and a linear schedule, pausing after each epoch."""
     per_epoch = math.ceil(len(examples.pieces) / config.batch_size)
     epochs = max(config.epochs, math.ceil(config.min_steps / per_epoch))
     total = epochs * per_epoch
     warmup = max(1, round(config.warmup * total))
+    tags = [weights for name, weights in network.named_parameters() if "tags" in name]
+    rest = [weights for name, weights in network.named_parameters() if "tags" not in name]
     optimiser = torch.optim.AdamW(
-        network.parameters(), config.learning_rate, weight_decay=config.weight_decay, fused=True
+        [{"params": rest}, {"params": tags, "lr": tag_boost * config.learning_rate}],
+        config.learning_rate,
+        weight_decay=config.weight_decay,
+        fused=True,
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / warmup, (total - step) / max(1, total - warmup))

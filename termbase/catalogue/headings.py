@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise, takewhile
 
-from annotation.dom import HEADINGS
-from annotation.trees import Node, Tree
+from annotation.trees import HEADINGS, Node, Tree
 from termbase.english import words
 from termbase.spelling import stem
 

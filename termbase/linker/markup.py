@@ -11,6 +11,7 @@ from html import unescape
 from html.entities import html5
 from typing import NamedTuple, cast
 
+from annotation.trees import HEADINGS
 from termbase.english import words
 
 _MARKUP = re.compile(
@@ -32,8 +33,7 @@ _RAW_END = {
     name: re.compile(rf"</{name}[\s/>]", re.IGNORECASE)
     for name in words("style textarea title xmp iframe noembed noframes noscript")
 }
-_HEADINGS = words("h1 h2 h3 h4 h5 h6")
-_OFF_LIMITS = _HEADINGS | words(
+_OFF_LIMITS = HEADINGS | words(
     """a audio button canvas code datalist kbd label legend listing math meter object option
     output pre progress samp select summary svg template tt var video"""
 )
@@ -130,7 +130,7 @@ class Document:
         if name == "a":
             self._sponsored = bool(_SPONSORED.search(attributes))
             self.sponsored_links += self._sponsored
-        if name in _HEADINGS:
+        if name in HEADINGS:
             self._open["h1"] = 1
         elif name in ("a", "button", "option", "select"):  # these never nest
             self._open[name] = 1
@@ -144,7 +144,7 @@ class Document:
             self._sponsored = False
         if name in ("select", "datalist"):
             del self._open["option"]
-        name = "h1" if name in _HEADINGS else name
+        name = "h1" if name in HEADINGS else name
         self._open[name] -= 1
         if self._open[name] <= 0:
             del self._open[name]

@@ -5,8 +5,8 @@ from sklearn.ensemble import HistGradientBoostingClassifier
 
 from annotation.trees import Node, Page
 from learning.pages.boosting import BoostedTrees
-from learning.progress import silent
 from learning.pages.training import train
+from learning.progress import silent
 from tests.learning.pages.tiny import list_pages
 
 
