@@ -6,6 +6,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -153,11 +154,12 @@ def _epochs(
     warmup = max(1, round(config.warmup * total))
     tags = [weights for name, weights in network.named_parameters() if "tags" in name]
     rest = [weights for name, weights in network.named_parameters() if "tags" not in name]
+    groups: list[dict[str, Any]] = [
+        {"params": rest},
+        {"params": tags, "lr": tag_boost * config.learning_rate},
+    ]
     optimiser = torch.optim.AdamW(
-        [{"params": rest}, {"params": tags, "lr": tag_boost * config.learning_rate}],
-        config.learning_rate,
-        weight_decay=config.weight_decay,
-        fused=True,
+        groups, config.learning_rate, weight_decay=config.weight_decay, fused=True
     )
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / warmup, (total - step) / max(1, total - warmup))

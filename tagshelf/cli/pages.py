@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -133,7 +134,7 @@ def _read(files: tuple[str, ...], interest: str, problems: list[str]) -> Iterato
 
     for name in files:
         try:
-            for source in sources.unpack(sources.load(Path(name))._replace(name=name)):
+            for source in sources.unpack(replace(sources.load(Path(name)), name=name)):
                 if webpt.is_node_csv(source) or source.suffix in (".csv", ".tsv"):
                     page = webpt.read_page(source, interest)
                 else:
