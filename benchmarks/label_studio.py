@@ -223,7 +223,7 @@ def work(side: TheirSide | OurSide, tasks: list[Json]) -> dict[str, Cost]:
         side.add(tasks[10:])
     side.rest()
     side.begin_labelling()
-    # After 24 answers tagshelf retrains and pre-labels anew, which Label Studio does not do.
+    # After 24 answers tagshelf retrains and pre-labels a shortlist, which Label Studio does not do.
     costs["Submit and next"] = repeated(side, side.submit_and_next, 20)
     with side.measure() as costs["40 more, and retraining"]:
         repeated(side, side.submit_and_next, 39)
