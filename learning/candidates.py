@@ -35,11 +35,12 @@ def find(run: Run, project: Project, limit: int = TITLES) -> dict[str, int]:
 
 def sightings(run: Run, project: Project, item_ids: Sequence[int]) -> list[Sighting]:
     """The confident terms of some titles, less those that a title's agreed label contradicts."""
-    items = list(Item.objects.filter(pk__in=item_ids).only("text", "industry", "quantity"))
+    fields = ("text", "industry", "quantity", "label")
+    items = list(Item.objects.filter(pk__in=item_ids).only(*fields))
     labelled = {example.item_id: example.title for example in datasets.examples(project, item_ids)}
     titles = [labelled.get(item.pk) or Title(item.text, item.industry) for item in items]
     parser = Parser(project, Slot.BEST, run.log)
-    parses = parser.parse(titles, lambda done, stage: run.progress(0.9 * done))
+    parses = parser.parse_items(items, lambda done, stage: run.progress(0.9 * done))
     return [
         Sighting(item.text[start:end], label, item.industry, item.pk, confidence, item.quantity)
         for item, title, parse in zip(items, titles, parses, strict=True)

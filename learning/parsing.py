@@ -1,19 +1,22 @@
 """Parsing titles as a project would have it: its live models, its dictionary and its types."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import prod
 
 from annotation.labels import Value, overlay
-from annotation.models import Project
+from annotation.models import Item, Project
 from annotation.spans import Span, Title
 from learning import loading
 from learning.models import Slot
 from learning.progress import Progress, silent
-from learning.titles.parses import Parse, join
+from learning.titles.parses import Parse, Prediction, join, retype
 from learning.values import title_suggestion
+from termbase import makers
 from termbase.dictionaries import matcher_for
 
 _SURE = 0.6  # a model that is surer than this overrules the dictionary, which knows no context
+_SURE_BRAND = 0.8  # such a brand stands, as a shop may name a supplier and not the maker
 
 
 class Parser:
@@ -27,6 +30,7 @@ class Parser:
             if fast.version and fast.version.last_annotation > self.main.version.last_annotation:
                 self._fresh = fast
         self.name = self.main.name + (f" with {self._fresh.name}" if self._fresh else "")
+        self._project = project
         self._matcher = matcher_for(project)
         self._types = set(project.term_types.values_list("code", flat=True))
 
@@ -36,6 +40,32 @@ class Parser:
             return parses
         fresh = self._fresh.model.parse(titles, self._matcher, types=self._types)
         return list(map(join, parses, fresh))
+
+    def parse_items(self, items: Sequence[Item], progress: Progress = silent) -> list[Parse]:
+        """A doubtful brand becomes a product line where the shop names another maker.
+
+        Not on a labelled title, as people know better than either.
+        """
+        parses = self.parse([Title(item.text, item.industry) for item in items], progress)
+        if "PL" not in self._types or not self._makers:
+            return parses
+        stated = makers.stated_brands(item.pk for item in items if item.label_id is None)
+        for n, (item, parse) in enumerate(zip(items, parses, strict=True)):
+            own = stated.get(item.pk)
+            if own and (lines := [s for s in parse.spans if self._is_line(item.text, s, own)]):
+                parses[n] = retype(parse, lines, "PL")
+        return parses
+
+    def _is_line(self, title: str, span: Prediction, stated: set[str]) -> bool:
+        if span.label != "BN" or span.confidence >= _SURE_BRAND:
+            return False
+        name = title[span.start : span.end]
+        is_known = any("BN" in match.types for match in self._matcher.find(name))
+        return not is_known and makers.is_model_name(name, title, stated, self._makers)
+
+    @cached_property
+    def _makers(self) -> frozenset[str]:
+        return makers.makers_of(self._project)
 
     def suggestion(self, text: str, parse: Parse, from_shop: Sequence[Span] = ()) -> Value:
         """The parse, improved by the dictionary's terms and the shop's own brand and category."""

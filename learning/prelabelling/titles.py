@@ -7,7 +7,6 @@ from django.template.defaultfilters import pluralize
 
 from annotation import queue
 from annotation.models import Item, Project, Reason
-from annotation.spans import Title
 from jobs.running import Run
 from learning import sampling
 from learning.models import Slot
@@ -24,6 +23,7 @@ _FIELDS = (
     "industry",
     "quantity",
     "digest",
+    "label",
     "priority",
     "wanted",
     "suggested_by",
@@ -98,7 +98,7 @@ def _ranges(items: QuerySet[Item]) -> list[tuple[int, int]]:
 
 
 def _suggest(project: Project, parser: Parser, items: Sequence[Item]) -> None:
-    parses = parser.parse([Title(item.text, item.industry) for item in items])
+    parses = parser.parse_items(items)
     from_shop = product_spans(items)
     rows = []
     for item, parse in zip(items, parses, strict=True):

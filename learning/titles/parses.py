@@ -1,6 +1,6 @@
 """What a title model returns. Free of numpy, so that the web process can import it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -56,3 +56,14 @@ def join(best: Parse, fresh: Parse) -> Parse:
             earlier = blended[span[:3]].confidence if span[:3] in blended else 0.0
             blended[span[:3]] = span._replace(confidence=earlier + span.confidence / 2)
     return choose(blended.values())
+
+
+def retype(parse: Parse, wrong: Collection[Prediction], label: str) -> Parse:
+    """Give some spans another type. A runner-up that had it there gets theirs in exchange."""
+    exchanged = {span[:3]: label for span in wrong}
+    exchanged |= {(span.start, span.end, label): span.label for span in wrong}
+    spans, alternatives = (
+        tuple(span._replace(label=exchanged.get(span[:3], span.label)) for span in some)
+        for some in (parse.spans, parse.alternatives)
+    )
+    return Parse(spans, parse.uncertainty, alternatives)

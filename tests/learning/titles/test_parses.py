@@ -1,4 +1,4 @@
-from learning.titles.parses import Parse, Prediction, choose, join
+from learning.titles.parses import Parse, Prediction, choose, join, retype
 
 
 def span(start, end, label, confidence, votes=1.0):
@@ -19,3 +19,11 @@ def test_a_sure_fresh_model_corrects_an_unsure_best_but_not_the_other_way():
     best = Parse((span(0, 4, "PF", 0.6), span(5, 8, "PC", 0.95), span(9, 12, "PF", 0.6)), 0.2)
     fresh = Parse((span(0, 4, "BN", 0.95), span(5, 8, "PF", 0.6)), 0.2)
     assert [s[:3] for s in join(best, fresh).spans] == [(0, 4, "BN"), (5, 8, "PC")]
+
+
+def test_a_retyped_span_exchanges_types_with_its_runner_up():
+    brand, other = span(0, 4, "BN", 0.6), span(5, 8, "BN", 0.9)
+    parse = Parse((brand, other), 0.2, (span(0, 4, "PL", 0.2), span(5, 8, "PL", 0.05)))
+    assert retype(parse, [brand], "PL") == Parse(
+        (span(0, 4, "PL", 0.6), other), 0.2, (span(0, 4, "BN", 0.2), span(5, 8, "PL", 0.05))
+    )
