@@ -56,7 +56,11 @@ def test_archives_nested_three_deep_are_refused():
         list(unpack(Source("a.gz", gzip.compress(gzip.compress(gzip.compress(b"A"))))))
 
 
-@pytest.mark.parametrize("data", [gzip.compress(b"Mug\n" * 99), zipped({"a.txt": b"Mug\n" * 99})])
+@pytest.mark.parametrize(
+    "data",
+    [gzip.compress(b"Mug\n" * 99), zipped({"a.txt": b"Mug\n" * 99})],
+    ids=["gzip", "zip"],  # the bytes hold the time, and test processes must agree on the names
+)
 def test_an_archive_cut_short_is_refused(data):
     with pytest.raises(Refused, match="damaged"):
         list(unpack(Source("a", data[:-12])))
