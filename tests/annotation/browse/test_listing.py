@@ -86,10 +86,12 @@ def test_users_text_stays_text_in_the_table(project, ada, as_user):
 def small_blocks(monkeypatch):
     monkeypatch.setattr(search, "BLOCK", 64)
     monkeypatch.setattr(search, "MOST_UNINDEXED", 128)
-    # PostgreSQL's ids go on from earlier tests, and all blocks below them would be indexed too.
+    # Ids go on from earlier tests, and all blocks below them would be indexed too.
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql":
             cursor.execute("SELECT setval(pg_get_serial_sequence('annotation_item', 'id'), 1)")
+        else:
+            cursor.execute("DELETE FROM sqlite_sequence WHERE name = 'annotation_item'")
 
 
 def test_the_search_index_changes_no_result(project, small_blocks, add_many, listed):
