@@ -11,6 +11,7 @@ from learning.models import Slot
 from learning.parsing import Parser
 from learning.scoring import is_judged
 from termbase.candidates import Sighting, add_candidates
+from termbase.products import terms_of_items
 
 TITLES = 10_000
 LEAST_CONFIDENCE = 0.5
@@ -38,16 +39,17 @@ def sightings(run: Run, project: Project, item_ids: Sequence[int]) -> list[Sight
     fields = ("text", "industry", "quantity", "label")
     items = list(Item.objects.filter(pk__in=item_ids).only(*fields))
     labelled = {example.item_id: example.title for example in datasets.examples(project, item_ids)}
-    titles = [labelled.get(item.pk) or Title(item.text, item.industry) for item in items]
     parser = Parser(project, Slot.BEST, run.log)
-    parses = parser.parse_items(items, lambda done, stage: run.progress(0.9 * done))
+    parses = parser.parse_items(
+        items, terms_of_items(items), lambda done, stage: run.progress(0.9 * done)
+    )
     return [
         Sighting(item.text[start:end], label, item.industry, item.pk, confidence, item.quantity)
-        for item, title, parse in zip(items, titles, parses, strict=True)
+        for item, parse in zip(items, parses, strict=True)
         for start, end, label, confidence, _ in parse.spans
         if confidence > LEAST_CONFIDENCE
         and label != FUNCTIONAL
-        and not _contradicts(title, Span(start, end, label))
+        and not (item.pk in labelled and _contradicts(labelled[item.pk], Span(start, end, label)))
     ]
 
 

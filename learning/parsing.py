@@ -14,6 +14,7 @@ from learning.titles.parses import Parse, Prediction, join, retype
 from learning.values import title_suggestion
 from termbase import makers
 from termbase.dictionaries import matcher_for
+from termbase.products import ItemTerms
 
 _SURE = 0.6  # a model that is surer than this overrules the dictionary, which knows no context
 _SURE_BRAND = 0.8  # such a brand stands, as a shop may name a supplier and not the maker
@@ -41,7 +42,9 @@ class Parser:
         fresh = self._fresh.model.parse(titles, self._matcher, types=self._types)
         return list(map(join, parses, fresh))
 
-    def parse_items(self, items: Sequence[Item], progress: Progress = silent) -> list[Parse]:
+    def parse_items(
+        self, items: Sequence[Item], terms: ItemTerms, progress: Progress = silent
+    ) -> list[Parse]:
         """A doubtful brand becomes a product line where the shop names another maker.
 
         Not on a labelled title, as people know better than either.
@@ -49,9 +52,8 @@ class Parser:
         parses = self.parse([Title(item.text, item.industry) for item in items], progress)
         if "PL" not in self._types or not self._makers:
             return parses
-        stated = makers.stated_brands(item.pk for item in items if item.label_id is None)
         for n, (item, parse) in enumerate(zip(items, parses, strict=True)):
-            own = stated.get(item.pk)
+            own = None if item.label_id else makers.brands_among(terms.get(item.pk, ()))
             if own and (lines := [s for s in parse.spans if self._is_line(item.text, s, own)]):
                 parses[n] = retype(parse, lines, "PL")
         return parses

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
 from annotation.models import Item, Product, Project
@@ -15,6 +15,8 @@ from termbase.matcher import MAX_TERM_LENGTH, Matcher, fold
 from termbase.models import Term
 from termbase.spelling import number_forms
 from termbase.things import is_thing
+
+ItemTerms = Mapping[int, set[tuple[str, str]]]  # the (text, type) terms of each item's products
 
 _LEVELS = re.compile(r"\s*(?:>|»|›|\s/\s)\s*")
 _PLACEHOLDERS = frozenset(
@@ -82,17 +84,22 @@ def _sightings(project: Project) -> Iterator[Sighting]:
                 yield Sighting(text, label, industry, item, confidence, quantity)
 
 
-def product_spans(items: Iterable[Item]) -> dict[int, list[Span]]:
-    """Where each title holds the brand or the category of one of its own products."""
-    found: dict[int, list[Span]] = {}
-    for some in batches(items, KEYS_PER_QUERY):
-        terms: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
-        products = Product.objects.filter(item__in=[item.pk for item in some])
+def terms_of_items(items: Iterable[Item]) -> ItemTerms:
+    terms: defaultdict[int, set[tuple[str, str]]] = defaultdict(set)
+    for ids in batches((item.pk for item in items), KEYS_PER_QUERY):
+        products = Product.objects.filter(item__in=ids)
         for item_id, brand, category in products.values_list("item", "brand", "category"):
             terms[item_id].update(terms_of_product(brand, category))
-        for item in some:
-            if terms[item.pk] and (matches := _matcher(frozenset(terms[item.pk])).find(item.text)):
-                found[item.pk] = [Span(each.start, each.end, each.types[0]) for each in matches]
+    return terms
+
+
+def product_spans(items: Iterable[Item], terms: ItemTerms) -> dict[int, list[Span]]:
+    """Where each title holds the brand or the category of one of its own products."""
+    found: dict[int, list[Span]] = {}
+    for item in items:
+        own = terms.get(item.pk)
+        if own and (matches := _matcher(frozenset(own)).find(item.text)):
+            found[item.pk] = [Span(each.start, each.end, each.types[0]) for each in matches]
     return found
 
 

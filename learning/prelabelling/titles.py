@@ -13,7 +13,7 @@ from learning.models import Slot
 from learning.parsing import Parser
 from learning.prelabelling import order
 from learning.titles.parses import Parse
-from termbase.products import product_spans
+from termbase.products import product_spans, terms_of_items
 
 PART = 20_000  # titles in a child job
 BEST_HEAD = 300
@@ -98,8 +98,9 @@ def _ranges(items: QuerySet[Item]) -> list[tuple[int, int]]:
 
 
 def _suggest(project: Project, parser: Parser, items: Sequence[Item]) -> None:
-    parses = parser.parse_items(items)
-    from_shop = product_spans(items)
+    terms = terms_of_items(items)
+    parses = parser.parse_items(items, terms)
+    from_shop = product_spans(items, terms)
     rows = []
     for item, parse in zip(items, parses, strict=True):
         value = parser.suggestion(item.text, parse, from_shop.get(item.pk, ()))

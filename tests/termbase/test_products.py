@@ -5,7 +5,7 @@ from annotation.spans import Span
 from jobs.queueing import enqueue
 from termbase.candidates import mark_asked, ranked
 from termbase.dictionaries import terms_of
-from termbase.products import product_spans, propose_from_products, terms_of_product
+from termbase.products import product_spans, propose_from_products, terms_of_items, terms_of_product
 from tests.factories import add_title
 
 
@@ -36,7 +36,10 @@ def test_brands_and_categories_become_candidates_and_pre_labels(project, run_job
     run_jobs()
     found = [(term.text, term.type, term.quantity) for term in ranked(project)]
     assert found == [("Burton", "BN", 5), ("Snowboards", "PC", 4), ("Gloves", "PC", 1)]
-    assert product_spans([board, mitt]) == {board.pk: [Span(0, 6, "BN"), Span(14, 23, "PC")]}
+    items = [board, mitt]
+    assert product_spans(items, terms_of_items(items)) == {
+        board.pk: [Span(0, 6, "BN"), Span(14, 23, "PC")]
+    }
 
 
 def test_the_candidates_of_an_undone_import_go_unless_someone_has_seen_to_them(project):
